@@ -1,0 +1,1 @@
+"""Graphs: DAGs, their equivalence classes, separation, adjustment and text formats."""
