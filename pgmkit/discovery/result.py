@@ -1,0 +1,99 @@
+"""The one shape that every discovery method returns."""
+
+from collections.abc import Hashable, Mapping
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from pgmkit._files import PathLike, refuse_existing, write_files
+from pgmkit._messages import counted, unknown
+from pgmkit.discovery import export
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Result:
+    """A learned graph with its evidence.
+
+    Attributes
+    ----------
+    graph
+        A PDAG or a DAG; for ancestral claims, which may form cycles, an ``nx.DiGraph``.
+    edges
+        One row an edge, strongest first: source, target, kind (directed, undirected or
+        conflict), then the method's evidence.
+    method, parameters, seed, checksum
+        How it was made, and from which data.
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        edges: pd.DataFrame,
+        *,
+        method: str,
+        parameters: Mapping[str, Any],
+        checksum: str | None,
+        seed: int | None = None,
+    ) -> None:
+        self.graph = graph
+        self.edges = edges
+        self.method = method
+        self.parameters = dict(parameters)
+        self.checksum = checksum
+        self.seed = seed
+
+    def neighbours(self, node: Hashable) -> list[Hashable]:
+        """The nodes that share an edge with `node`, strongest edge first."""
+        if node not in self.graph.nodes:
+            raise unknown(node, list(self.graph.nodes))
+        near = self.edges[self.edges["source"].isin([node]) | self.edges["target"].isin([node])]
+        ends = near["target"].where(near["source"].isin([node]), near["source"])
+        return list(dict.fromkeys(ends.tolist()))
+
+    def hubs(self, top: int = 10) -> pd.Series:
+        """The `top` nodes with the most edges, and how many each has."""
+        degree = pd.concat([self.edges["source"], self.edges["target"]]).value_counts()
+        ranked = sorted(degree.items(), key=lambda item: (-item[1], str(item[0])))[:top]
+        return pd.Series(dict(ranked), name="degree", dtype=int).rename_axis("node")
+
+    def plot(
+        self, node: Hashable | None = None, *, radius: int = 2, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw the network, or what lies within `radius` edges of `node`.
+
+        Of a network too large to read, the surroundings of its hubs are drawn.
+        """
+        from pgmkit.plot.graph import draw_graph
+
+        return draw_graph(self._drawn(), around=node, radius=radius, ax=ax)
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Write edges.csv, graph.graphml, network.png and run.json: all of them or none."""
+        folder = Path(folder).expanduser()
+        if not overwrite:
+            refuse_existing([folder / name for name in export.FILES])
+        contents = export.result_files(self)
+        write_files({folder / name: content for name, content in contents.items()}, overwrite)
+        return folder
+
+    def _drawn(self) -> Any:
+        """The graph with its edges in order of strength, so that a cut keeps the strongest."""
+        from pgmkit.graphs.sketch import Sketch
+
+        rows = zip(*(self.edges[key].tolist() for key in ("source", "target", "kind")), strict=True)
+        return Sketch(tuple(self.graph.nodes), tuple(rows))
+
+    def __repr__(self) -> str:
+        kinds = self.edges["kind"].value_counts()
+        parts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+        size = f"{counted(len(self.graph.nodes), 'node')}, {counted(len(self.edges), 'edge')}"
+        return f"<{self.method}: {size}" + (f" ({parts})>" if len(kinds) > 1 else ">")
+
+    def _repr_html_(self) -> str:
+        from pgmkit.plot.graph import graph_html
+
+        return f"<p>{escape(repr(self)[1:-1])}</p>{graph_html(self._drawn())}"

@@ -1,0 +1,1 @@
+"""Probability models on a DAG: discrete networks and linear structural equations."""

@@ -1,0 +1,1 @@
+"""Reading tables, and the validation that every method shares."""

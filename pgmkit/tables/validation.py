@@ -1,0 +1,252 @@
+"""The checks that stand between a user's table and every method."""
+
+import hashlib
+import os
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._files import PathLike
+from pgmkit._messages import check_choice, counted, listed, unknown, warn
+from pgmkit.tables.numbers import is_number
+from pgmkit.tables.reading import read_table
+
+Data = pd.DataFrame | np.ndarray | PathLike
+
+MAX_COLUMNS = 10_000
+MAX_VALUES = 100_000_000
+MAX_LEVELS = 100
+
+# The key in `DataFrame.attrs` under which `adjust` notes the degrees of freedom that it spent.
+SPENT_DF = "pgmkit_spent_df"
+
+
+@dataclass(frozen=True)
+class NumericTable:
+    """Finite, varying, distinct columns of float64."""
+
+    names: tuple[Hashable, ...]
+    values: np.ndarray
+    n: int  # The rows, less the degrees of freedom spent on adjusting them.
+    kept: np.ndarray  # Which rows of the input are here.
+
+    @cached_property
+    def unit_columns(self) -> np.ndarray:
+        """The columns centred and scaled to length 1."""
+        unit = self.values - self.values.mean(axis=0)
+        unit /= np.maximum(unit.max(axis=0), -unit.min(axis=0))  # So that no square overflows.
+        unit /= np.sqrt(np.einsum("ij,ij->j", unit, unit))
+        return unit
+
+    @cached_property
+    def correlation(self) -> np.ndarray:
+        matrix = self.unit_columns.T @ self.unit_columns
+        np.fill_diagonal(matrix, 1.0)
+        return matrix
+
+    @cached_property
+    def checksum(self) -> str:
+        return _checksum(self.names, self.values)
+
+
+@dataclass(frozen=True)
+class CategoricalTable:
+    """Columns coded 0, 1, ... with the level that each code stands for."""
+
+    names: tuple[Hashable, ...]
+    codes: np.ndarray
+    levels: tuple[tuple[Any, ...], ...]
+    kept: np.ndarray
+
+    @cached_property
+    def checksum(self) -> str:
+        return _checksum((self.names, self.levels), self.codes)
+
+
+def as_frame(data: Data, columns: Sequence[Hashable] | None = None) -> pd.DataFrame:
+    """A DataFrame with distinct names, or just the named columns of it. It may share memory."""
+    if isinstance(data, str | os.PathLike):
+        frame = read_table(data)
+    elif isinstance(data, pd.DataFrame):
+        frame = data
+    elif isinstance(data, np.ndarray | list) and np.ndim(data) == 2:
+        names = [f"X{i}" for i in range(np.shape(data)[1])]
+        frame = pd.DataFrame(data, columns=names, copy=False).infer_objects()
+    else:
+        raise ValueError(
+            "Data must be a DataFrame, a 2-D array with one sample a row, or a file name; "
+            f"got {type(data).__name__}."
+        )
+    if not frame.columns.is_unique:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise ValueError(f"More than one column is named {listed(repeated)}. Rename them.")
+    if columns is None:
+        return frame
+    for name in columns:
+        if name not in frame.columns:
+            raise unknown(name, list(frame.columns), "column")
+    return frame[list(columns)]
+
+
+def numeric_table(
+    data: Data,
+    *,
+    missing: str = "error",
+    min_rows: int = 4,
+    max_columns: int = MAX_COLUMNS,
+    collinear: bool = False,
+) -> NumericTable:
+    """Validate data for a Gaussian method; `collinear=True` lets dependent columns through."""
+    frame = as_frame(data)
+    _check_shape(frame, max_columns)
+    names = tuple(frame.columns.tolist())
+    if any(dtype.kind not in "fiub" for dtype in set(frame.dtypes.tolist())):
+        frame = _only_numbers(frame)
+    values = np.array(frame.to_numpy(dtype=float, na_value=np.nan), order="F")
+    kept = np.ones(len(values), dtype=bool)
+    if not np.isfinite(values).all():
+        if (infinite := np.isinf(values).any(axis=0)).any():
+            raise ValueError(
+                f"There are infinite values in {_columns(frame.columns[infinite])}. "
+                "If they are logs of zero, add a small count before taking the log."
+            )
+        kept = _complete_rows(frame, np.isnan(values), missing)
+        values = np.asfortranarray(values[kept])
+    check_choice("missing", missing, ["error", "drop"])
+    spent = int(frame.attrs.get(SPENT_DF, 0))
+    _check_rows(len(values), min_rows + spent)
+    top, bottom = values.max(axis=0), values.min(axis=0)
+    if (constant := top - bottom <= 1e-15 * np.abs(top)).any():
+        raise ValueError(
+            f"The values in {_columns(frame.columns[constant])} are constant, so they can tell "
+            "nothing about dependence. Drop what is constant."
+        )
+    table = NumericTable(names, values, len(values) - spent, kept)
+    if not collinear:
+        _check_duplicates(table)
+        if table.n > len(names):
+            _check_collinearity(table, np.maximum(top, -bottom) / (top - bottom))
+    return table
+
+
+def categorical_table(data: Data, *, missing: str = "error") -> CategoricalTable:
+    """Validate data for a method on categories."""
+    check_choice("missing", missing, ["error", "drop"])
+    frame = as_frame(data)
+    _check_shape(frame, MAX_COLUMNS)
+    kept = _complete_rows(frame, frame.isna().to_numpy(), missing)
+    _check_rows(int(kept.sum()), 1)
+    columns = [pd.Categorical(column[kept]) for _, column in frame.items()]
+    for name, column in zip(frame.columns, columns, strict=True):
+        levels = column.categories
+        measured = levels.dtype.kind == "f" and len(levels) > 10 and (levels % 1 != 0).any()
+        if measured or len(levels) > MAX_LEVELS:
+            raise ValueError(
+                f"Column {name!r} has {len(levels):,} different values, so it does not look "
+                f"categorical (the limit is {MAX_LEVELS} levels). Cut it into a few bins "
+                "(pandas.qcut), drop it, or use a method for continuous data."
+            )
+    codes = np.array([column.codes for column in columns], dtype=np.int64).T
+    all_levels = tuple(tuple(column.categories.tolist()) for column in columns)
+    return CategoricalTable(tuple(frame.columns.tolist()), codes, all_levels, kept)
+
+
+def _checksum(labels: object, values: np.ndarray) -> str:
+    """SHA-256 of the names and then the values, column by column."""
+    digest = hashlib.sha256(repr(labels).encode())
+    digest.update(np.ascontiguousarray(values.T).data)
+    return f"sha256:{digest.hexdigest()}"
+
+
+def _columns(names: Sequence[Hashable]) -> str:
+    return f"column{'s' if len(names) > 1 else ''} {listed(names)}"
+
+
+def _check_shape(frame: pd.DataFrame, max_columns: int) -> None:
+    rows, columns = frame.shape
+    if columns == 0:
+        raise ValueError("The table has no columns.")
+    if columns > max_columns:
+        raise ValueError(
+            f"The table has {columns:,} columns, and this method takes at most {max_columns:,}. "
+            "Keep the most variable ones (pk.most_variable, --top), or, if the samples are in "
+            "columns, read it with transpose=True (--transpose)."
+        )
+    if rows * columns > MAX_VALUES:
+        raise ValueError(
+            f"The table has {rows * columns:,} values, and the limit is {MAX_VALUES:,}. "
+            "Take a sample of the rows."
+        )
+
+
+def _check_rows(rows: int, least: int) -> None:
+    if rows < least:
+        raise ValueError(
+            f"Too few rows: the table has {counted(rows, 'complete row')}, and this needs at least "
+            f"{least}. If the samples are in columns, read it with transpose=True (--transpose)."
+        )
+
+
+def _only_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.infer_objects()
+    text = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "fiub"]
+    if text and len(frame):
+        cells = frame[text[0]].dropna().astype(str)
+        odd = cells[~cells.map(is_number).astype(bool)]
+        odd = odd if len(odd) else cells
+        example = f" ({text[0]!r} has {odd.iloc[0]!r} in row {odd.index[0]})" if len(odd) else ""
+        raise ValueError(
+            f"There is text, not numbers, in {_columns(text)}{example}. Correct the cells or "
+            "leave the column out (data.drop(columns=...), --drop); for a table of categories "
+            "use PC with test='g_squared'."
+        )
+    return frame
+
+
+def _complete_rows(frame: pd.DataFrame, absent: np.ndarray, missing: str) -> np.ndarray:
+    incomplete = absent.any(axis=1)
+    if incomplete.any():
+        where = _columns(frame.columns[absent.any(axis=0)])
+        rows = f"{incomplete.sum():,} of {counted(len(frame), 'row')}"
+        if missing != "drop":
+            raise ValueError(
+                f"Values are missing in {where}, first in row {frame.index[incomplete.argmax()]}. "
+                f'Fill them in, or pass missing="drop" (--missing drop) to leave out {rows}.'
+            )
+        warn(f"Dropped {rows} with missing values in {where}.")
+    return ~incomplete
+
+
+def _check_duplicates(table: NumericTable) -> None:
+    sums = table.values.sum(axis=0)
+    _, group, size = np.unique(sums, return_inverse=True, return_counts=True)
+    first_seen: dict[bytes, int] = {}
+    for column in np.flatnonzero(size[group] > 1):
+        twin = first_seen.setdefault(table.values[:, column].tobytes(), column)
+        if twin != column:
+            pair = [table.names[twin], table.names[column]]
+            raise ValueError(f"The {_columns(pair)} are duplicates. Drop one of them.")
+
+
+def _check_collinearity(table: NumericTable, rounding: np.ndarray) -> None:
+    """Refuse a column that others determine to within rounding; merely close ones pass."""
+    try:
+        if np.linalg.cholesky(table.correlation).diagonal().min() > 1e-5:
+            return
+    except np.linalg.LinAlgError:
+        pass
+    # Correlations square the distance to exact dependence, so look again at the data itself.
+    factor = np.linalg.qr(table.unit_columns, mode="r")
+    dependent = np.abs(factor.diagonal()) < 1e-13 * np.maximum.accumulate(np.maximum(rounding, 1))
+    if dependent.any():
+        last = int(dependent.argmax())
+        weights = np.abs(np.linalg.solve(factor[:last, :last], factor[:last, last]))
+        others = [table.names[i] for i in np.flatnonzero(weights > 1e-7 * weights.max())]
+        raise ValueError(
+            f"Column {table.names[last]!r} is collinear with {_columns(others)}: it can be "
+            "computed from them exactly, as a total or a change of units can. Drop one of these."
+        )

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+from hypothesis import HealthCheck, settings
+
+plt.switch_backend("agg")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference answers and large data, beside the checkout."""
+    if not (SHARED / "reference").is_dir():
+        pytest.skip("needs the reference material in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def downloads(shared, monkeypatch):
+    """Makes the loaders find the downloaded data sets without a network."""
+    monkeypatch.setenv("PGMKIT_DATA", str(shared / "data" / "downloads"))
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where everything a test needs is meant to be present, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("PGMKIT_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped although PGMKIT_NO_SKIPS is set: {report.longrepr}"
+    return report
