@@ -1,0 +1,211 @@
+"""CoLiDE: learning a linear DAG and its noise levels together, by continuous optimisation."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from pgmkit._messages import check_choice, check_count, check_range, listed, warn
+from pgmkit._progress import Progress, Report, reporting
+from pgmkit.discovery.colide_adam import adam_path
+from pgmkit.discovery.colide_newton import newton_path
+from pgmkit.discovery.colide_objective import NOISE_MODELS, STAGES, Score, Step
+from pgmkit.discovery.colide_polish import polish_path
+from pgmkit.discovery.colide_result import ColideResult
+from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
+from pgmkit.tables.validation import Data, NumericTable, numeric_table
+
+MAX_COLUMNS = 1001  # a thousand genes and a response
+MAX_RECORDED_COLUMNS = 200
+
+_METHODS = {"equal": "colide-ev", "unequal": "colide-nv", "fixed": "colide-fixed"}
+# For each solver: the iterations between recorded frames, and about how many a stage takes.
+_PACE = {"newton": (1, 20), "adam": (200, 10_000)}
+
+
+def colide(
+    data: Data,
+    *,
+    noise: str = "equal",
+    solver: str = "newton",
+    penalty: float = 0.05,
+    threshold: float = 0.3,
+    forbidden: Pairs = (),
+    sigma_floor: float | None = None,
+    polish: bool | None = None,
+    limit: int | None = None,
+    record: bool = False,
+    missing: str = "error",
+    progress: Progress = True,
+) -> ColideResult:
+    """Learn a weighted DAG, with the standard deviations σ of its noise.
+
+    With r_j the mean squared residual of column j, CoLiDE minimises
+
+        μ · [Σ_j (r_j / 2σ_j + σ_j / 2) + λ‖W‖₁] + h(W)
+
+    for ever smaller μ, where h is 0 only for a DAG (see :func:`acyclicity`). It tells cause from
+    effect by the sizes of the variances, so the answer depends on the data's units, and means
+    little for standardised data. :func:`score_search` does not have that weakness.
+
+    Parameters
+    ----------
+    data
+        Rows are samples. The columns are centred, and not scaled.
+    noise
+        ``"equal"``: one σ (CoLiDE-EV). ``"unequal"``: one for each node (CoLiDE-NV). ``"fixed"``:
+        σ = 1, which is plain least squares, the score of DAGMA.
+    solver
+        ``"newton"``, or ``"adam"`` for the much slower published algorithm.
+    penalty
+        λ, in the units of the data. More gives fewer edges.
+    threshold
+        Weights of at most this magnitude are not edges.
+    forbidden
+        Pairs (source, target) whose weight stays 0.
+    sigma_floor
+        The least σ. By default a millionth of the least standard deviation of a column.
+    polish
+        Whether to finish by moving nodes in the causal order, wherever that lowers the score
+        without adding edges. By default Newton does, and Adam does not.
+    limit
+        The most iterations at each μ. By default 500 sweeps for Newton; for Adam 20,000 steps, and
+        70,000 at the last μ.
+    record
+        Whether to keep W, the score and h along the way, in ``result.path``.
+    missing
+        ``"drop"`` leaves out incomplete rows.
+    progress
+        Whether to show a bar in a long fit, or a function of (stage, fraction).
+
+    Returns
+    -------
+    ColideResult
+        Its graph is always a DAG.
+
+    Examples
+    --------
+    >>> from pgmkit.models.linear import LinearSEM
+    >>> data = LinearSEM({("x", "y"): 2.0, ("y", "z"): -1.0}).sample(1000, seed=0)
+    >>> result = colide(data)
+    >>> result.graph
+    DAG('x -> y; y -> z')
+    >>> result.sigma.round(1).tolist()
+    [1.0, 1.0, 1.0]
+
+    References
+    ----------
+    Saboksayr, Mateos and Tepper (2024). CoLiDE: concomitant linear DAG estimation. ICLR.
+    """
+    check_choice("noise", noise, NOISE_MODELS)
+    check_choice("solver", solver, _PACE)
+    check_range("penalty", penalty, 0, 1e100, closed=True)
+    check_range("threshold", threshold, 0, np.inf, closed=True)
+    if sigma_floor is not None:
+        check_range("sigma_floor", sigma_floor, 1e-100, 1e100, closed=True)
+    if limit is not None:
+        check_count("limit", limit)
+    polish = solver == "newton" if polish is None else polish
+    table = numeric_table(data, missing=missing, max_columns=MAX_COLUMNS)
+    if record and len(table.names) > MAX_RECORDED_COLUMNS:
+        raise ValueError(
+            f"A path is recorded for at most {MAX_RECORDED_COLUMNS} columns. Leave out record=True."
+        )
+    banned = edge_mask(forbidden, table.names)
+    spread = _spread(table)
+    score = Score(
+        covariance=table.correlation * np.outer(spread, spread),
+        noise=NOISE_MODELS[noise],
+        penalty=float(penalty),
+        floor=float(sigma_floor or 1e-6 * spread.min()),
+        allowed=~(banned | np.eye(len(spread), dtype=bool)),
+    )
+
+    ends: dict[int, Step] = {}
+    frames: dict[int, list[Step]] = {}
+    with reporting(progress) as report:
+        for step in _solve(score, solver, polish, limit, report):
+            if step.stage not in ends or step.iteration <= ends[step.stage].iteration:
+                frames[step.stage] = []  # Adam may begin a stage again
+            ends[step.stage] = step
+            if record and (step.stage == len(STAGES) or step.iteration % _PACE[solver][0] == 0):
+                frames[step.stage].append(step)
+    for stage, end in ends.items():
+        if record and not any(frame is end for frame in frames[stage]):
+            frames[stage].append(end)
+
+    result = ColideResult(
+        table.names,
+        score,
+        list(ends.values()),
+        [frame for stage in frames.values() for frame in stage],
+        threshold,
+        method=_METHODS[noise],
+        checksum=table.checksum,
+        parameters={
+            "noise": noise,
+            "solver": solver,
+            "penalty": penalty,
+            "sigma_floor": score.floor,
+            "polish": polish,
+            "limit": limit,
+            "forbidden": mask_pairs(banned, table.names),
+            "missing": missing,
+        },
+    )
+    if not result.converged:
+        warn(
+            "CoLiDE reached its limit of iterations and did not converge (see result.stages), so "
+            "the graph may be poor. Raise limit=, or penalty= if there are few rows."
+        )
+    return result
+
+
+def _spread(table: NumericTable) -> np.ndarray:
+    """The columns' standard deviations, if CoLiDE can work with them."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        spread = table.values.std(axis=0)
+    if not 1e-70 < spread.min() <= spread.max() < min(1e70, 1e12 * spread.min()):
+        extremes = dict.fromkeys(table.names[i] for i in (spread.argmin(), spread.argmax()))
+        raise ValueError(
+            f"The scales of {listed(extremes)} are too extreme for CoLiDE, which compares "
+            "variances. Put the columns in like units, or use score_search."
+        )
+    if len(spread) > 1 and spread.max() < (1 + 1e-3) * spread.min():
+        warn(
+            "Every column has the same variance, so the data look standardised. CoLiDE reads "
+            "directions from variances: give it the raw values, or use score_search."
+        )
+    return spread
+
+
+def _solve(
+    score: Score, solver: str, polish: bool, limit: int | None, report: Report
+) -> Iterator[Step]:
+    """Run the solver and the polish, and yield copies of their steps."""
+    # Working in order of variance makes the order of the table's columns irrelevant. The second
+    # key decides for standardised data.
+    spread = np.sqrt(score.covariance.diagonal())
+    order = np.lexsort(
+        (np.abs(score.covariance).sum(axis=0), np.log(spread / spread.min()).round(9))
+    )
+    forth, back = np.ix_(order, order), np.ix_(np.argsort(order), np.argsort(order))
+    score = replace(score, covariance=score.covariance[forth], allowed=score.allowed[forth])
+    # A small column stands in for the size of the noise.
+    unitless = score.in_units_of(float(spread[order[len(order) // 10]]))
+    stages, done = len(STAGES) + polish, 0.0
+
+    def pulse() -> None:
+        report("CoLiDE" if done < len(STAGES) else "CoLiDE, polishing", done / stages)
+
+    def steps() -> Iterator[Step]:
+        path = adam_path(score, limit) if solver == "adam" else newton_path(unitless, limit, pulse)
+        for step in path:
+            yield step
+        if polish:
+            yield from polish_path(unitless, step.weights, pulse)
+
+    for step in steps():
+        done = max(done, step.stage + step.iteration / (step.iteration + _PACE[solver][1]))
+        pulse()
+        yield step._replace(weights=step.weights[back])

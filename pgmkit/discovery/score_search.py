@@ -1,0 +1,234 @@
+"""Score search: the equivalence class with the lowest BIC that a search over orders can find."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import check_count, check_range, listed, warn
+from pgmkit._progress import Progress, Report, reporting
+from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
+from pgmkit.discovery.order_search import Families, Problem, refit_all, reinsert_all
+from pgmkit.discovery.result import Result
+from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.equivalence import Orientation, compelled
+from pgmkit.graphs.pdag import PDAG
+from pgmkit.tables.validation import Data, NumericTable, numeric_table
+
+MAX_COLUMNS = 5001
+MAX_PASSES = 100
+
+
+class ScoreResult(Result):
+    """A score search's CPDAG.
+
+    Attributes
+    ----------
+    dag
+        The member of the class at which the search ended. The evidence in ``edges`` refers to it:
+        ``bic_gain`` is how far the BIC would rise without the edge, and ``partial_correlation`` is
+        that of its ends, given the child's other parents.
+    bic
+        Σ_j n log(1 − R²_j) + penalty · edges · log n. Lower is better, and no edges give 0.
+    """
+
+    def __init__(
+        self, graph: PDAG, edges: pd.DataFrame, dag: DAG, bic: float, **record: Any
+    ) -> None:
+        super().__init__(graph, edges, **record)
+        self.dag = dag
+        self.bic = bic
+
+
+def score_search(
+    data: Data,
+    *,
+    seed: int | None = 0,
+    penalty: float | None = None,
+    restarts: int = 20,
+    max_parents: int | None = None,
+    forbidden: Pairs = (),
+    missing: str = "error",
+    progress: Progress = True,
+) -> ScoreResult:
+    """Learn a CPDAG by searching over orders of the variables for the lowest Gaussian BIC.
+
+    Given an order, each variable picks its parents from those before it. The search moves one
+    variable at a time to its best place until none moves, and then starts again from the best
+    order with a few variables swapped. Neither the units nor the order of the columns matter,
+    and there may be more columns than rows.
+
+    Parameters
+    ----------
+    data
+        Rows are samples.
+    seed
+        For the swaps before each restart.
+    penalty
+        An edge costs penalty · log n, so 1 is the textbook BIC. The default is 2, or the extended
+        BIC's 1 + 2 log(columns) / log n if that is more: with many columns, some fit by chance.
+    restarts
+        How many times to start again. More can only lower the BIC.
+    max_parents
+        By default a third of the rows. Near n parents, any variables would fit perfectly.
+    forbidden
+        Pairs (source, target) that may not be edges. The directions that follow are filled in.
+    missing
+        ``"drop"`` leaves out incomplete rows.
+    progress
+        Whether to show a bar in a long search, or a function of (stage, fraction).
+
+    Returns
+    -------
+    ScoreResult
+
+    Examples
+    --------
+    >>> from pgmkit.models.linear import LinearSEM
+    >>> model = LinearSEM({("a", "c"): 1, ("b", "c"): 1, ("a", "d"): 1})
+    >>> score_search(model.sample(500, seed=0)).graph == PDAG("d -- a -> c <- b")
+    True
+
+    References
+    ----------
+    Andrews, Ramsey, Sanchez-Romero, Camchong and Kummerfeld (2023). Fast scalable and accurate
+    discovery of DAGs using the best order score search and grow-shrink trees. NeurIPS.
+
+    Wienöbst, Henckel and Weichwald (2025). Embracing discrete search: a reasonable approach to
+    causal structure learning. The first order, warm starts and restarts follow their FLOP.
+    """
+    check_count("restarts", restarts, least=0)
+    if seed is not None:
+        check_count("seed", seed, least=0)
+    if penalty is not None:
+        check_range("penalty", penalty, 0, np.inf)
+    if max_parents is not None:
+        check_count("max_parents", max_parents)
+    table = numeric_table(data, missing=missing, max_columns=MAX_COLUMNS)
+    n, d = table.n, len(table.names)
+    banned = edge_mask(forbidden, table.names)
+    penalty = penalty or max(2.0, float(1 + 2 * np.log(d) / np.log(n)))
+    most = min(max_parents or n // 3, n - 2, d)
+
+    # From here on the variables are numbered in the first order, which the data alone decide.
+    order = _first_order(table)
+    problem = Problem(
+        correlation=table.correlation[np.ix_(order, order)],
+        allowed=~(banned | np.eye(d, dtype=bool))[np.ix_(order, order)].T.copy(),
+        price=penalty * np.log(n) / n,
+        work=np.zeros((most + 4, d)),
+    )
+    with reporting(progress) as report:
+        best = _search(problem, most, restarts, np.random.default_rng(seed), report)
+    parents = {int(order[j]): order[best.parents[j, : best.count[j]]].tolist() for j in range(d)}
+    full = [table.names[j] for j in range(d) if len(parents[j]) == most < d - 1]
+    if full and max_parents is None:
+        warn(
+            f"With {n} rows a variable may have {most} parents, and {listed(full)} reached that, "
+            "so some edges may be chance. Raise penalty=, or set max_parents=."
+        )
+
+    arcs = [(i, j) for j in range(d) for i in sorted(parents[j])]
+    directed = _directed(arcs, banned)
+    edges = _evidence(table, parents, directed, problem.price)
+    return ScoreResult(
+        PDAG(
+            table.names,
+            _named([arc for arc in arcs if arc in directed], table.names),
+            _named([arc for arc in arcs if arc not in directed], table.names),
+        ),
+        edges,
+        DAG(_named(arcs, table.names), nodes=table.names),
+        float(n * best.cost.sum()),
+        method="score",
+        checksum=table.checksum,
+        seed=seed,
+        parameters={
+            "penalty": penalty,
+            "restarts": restarts,
+            "max_parents": most,
+            "forbidden": mask_pairs(banned, table.names),
+            "missing": missing,
+        },
+    )
+
+
+def _first_order(table: NumericTable) -> np.ndarray:
+    """Begin with the most correlated variable; then always take the best explained of the rest."""
+    C, d = table.correlation, len(table.names)
+    # Without a ridge, the first n variables of a wide table would explain all the others.
+    ridge = 0.1 if 2 * d > table.n else 1e-11
+    factor, left = np.zeros((d, d)), np.full(d, 1 + ridge)
+    order = [int(np.einsum("ij,ij->i", C, C).argmax())]
+    for k in range(d - 1):
+        node = order[-1]
+        factor[k] = (C[node] - factor[:k, node] @ factor[:k]) / np.sqrt(max(left[node], ridge))
+        left -= factor[k] ** 2
+        left[node] = np.inf
+        order.append(int(left.argmin()))
+    return np.array(order)
+
+
+def _search(
+    problem: Problem, most: int, restarts: int, rng: np.random.Generator, report: Report
+) -> Families:
+    """Iterated local search from the order 0, 1, 2, ..."""
+    d = len(problem.correlation)
+    best, best_rank = Families.empty(d, most), np.arange(d)
+    trial = best.copy()
+    stride = max(1, 10**6 // d**2)  # nodes between returns to Python
+    for attempt in range(restarts + 1):
+        families, rank = best.copy(), best_rank.copy()
+        for a, b in rng.integers(d, size=(round(np.log(d)) if attempt else 0, 2)):
+            rank[a], rank[b] = rank[b], rank[a]
+        for sweep in range(MAX_PASSES):
+            nodes, moved = np.argsort(rank), 0
+            for first in range(0, d, stride):
+                report("Score search", (attempt + 1 - 0.7 ** (sweep + first / d)) / (restarts + 1))
+                if sweep == 0:
+                    refit_all(problem, families, rank, nodes[first : first + stride])
+                else:
+                    moved += reinsert_all(
+                        problem, families, trial, rank, nodes[first : first + stride]
+                    )
+            if sweep and not moved:
+                break
+        if attempt == 0 or families.cost.sum() < best.cost.sum() - 1e-8:
+            best, best_rank = families, rank
+    return best
+
+
+def _directed(arcs: list[tuple[int, int]], banned: np.ndarray) -> set[tuple[int, int]]:
+    """The edges on which all equivalent DAGs without a forbidden edge agree."""
+    known = compelled(len(banned), arcs) | {(i, j) for i, j in arcs if banned[j, i]}
+    graph = Orientation(len(banned), known, set(arcs) - known)
+    graph.propagate()
+    return known.union(graph.history)
+
+
+def _evidence(
+    table: NumericTable, parents: dict[int, list[int]], directed: set[tuple[int, int]], price: float
+) -> pd.DataFrame:
+    rows = []
+    for j, sources in parents.items():
+        family = [*sources, j]
+        block = table.correlation[np.ix_(family, family)]
+        precision = np.linalg.inv(block + 1e-14 * np.eye(len(family)))
+        partial = -precision[-1] / np.sqrt(np.abs(precision.diagonal() * precision[-1, -1]))
+        for i, r in zip(sources, partial[:-1].clip(-1 + 1e-15, 1 - 1e-15), strict=True):
+            kind, ends = (
+                ("directed", (i, j)) if (i, j) in directed else ("undirected", sorted((i, j)))
+            )
+            gain = -table.n * (np.log1p(-r * r) + price)
+            rows.append((table.names[ends[0]], table.names[ends[1]], kind, gain, r))
+    rows.sort(key=lambda row: -row[3])
+    return pd.DataFrame(
+        rows, columns=["source", "target", "kind", "bic_gain", "partial_correlation"]
+    )
+
+
+def _named(
+    arcs: list[tuple[int, int]], names: Sequence[Hashable]
+) -> list[tuple[Hashable, Hashable]]:
+    return [(names[i], names[j]) for i, j in arcs]

@@ -1,0 +1,115 @@
+"""How much a data set's variances give away, and a baseline that uses nothing else.
+
+References
+----------
+Reisach, Seiler and Weichwald (2021). Beware of the simulated DAG! Causal discovery benchmarks may
+be easy to game. NeurIPS.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from pgmkit._messages import check_range, warn
+from pgmkit._progress import Progress, reporting
+from pgmkit.discovery.order_search import Families, Problem, refit_all
+from pgmkit.discovery.weighted import WeightedResult
+from pgmkit.graphs.dag import as_dag
+from pgmkit.tables.validation import Data, as_frame, numeric_table
+
+MAX_COLUMNS = 1001
+
+
+def varsortability(data: Data, graph: Any, *, missing: str = "error") -> float:
+    """The share of directed paths along which the variance rises.
+
+    At 1, sorting the columns by variance gives a causal order; at 0.5 it tells nothing. As in the
+    authors' code, a pair of nodes counts once for each length of path that joins it, and a tie
+    counts a half. A graph without edges gives NaN.
+
+    Parameters
+    ----------
+    data
+        Rows are samples.
+    graph
+        The true DAG, or a model that has one.
+
+    Examples
+    --------
+    >>> from pgmkit.models.linear import LinearSEM
+    >>> model = LinearSEM({("x", "y"): 2.0, ("y", "z"): 1.0})
+    >>> data = model.sample(500, seed=0)
+    >>> varsortability(data, model), varsortability(data / data.std(), model)
+    (1.0, 0.5)
+    """
+    dag = as_dag(graph.graph if hasattr(graph, "weights") else graph)
+    table = numeric_table(as_frame(data, dag.nodes), missing=missing, min_rows=2, collinear=True)
+    if not dag.edges:
+        return float("nan")
+    index, level = {node: i for i, node in enumerate(dag.nodes)}, _level(table.values)
+    ends = np.array([(index[a], index[b]) for a, b in dag.edges]).T
+    step = sparse.csr_array((np.ones(len(dag.edges), bool), ends), shape=(len(index), len(index)))
+    paths, rising, total = step, 0.0, 0
+    while paths.nnz:
+        sources, targets = paths.nonzero()
+        rising += (1 + np.sign(level[targets] - level[sources])).sum() / 2
+        total += len(sources)
+        paths = paths @ step
+    return float(rising / total)
+
+
+def sortnregress(
+    data: Data, *, threshold: float = 0.0, missing: str = "error", progress: Progress = True
+) -> WeightedResult:
+    """Sort the columns by variance, and regress each on those before it.
+
+    This is a yardstick and no way to find causes: a method that does no better on some data has
+    shown only that their variances follow the causal order. Parents are added and removed one at a
+    time while the BIC falls, where the authors use an adaptive lasso tuned by the BIC.
+
+    Parameters
+    ----------
+    data
+        Rows are samples.
+    threshold
+        Weights of at most this magnitude are not edges. Use 0.3 to compare with CoLiDE's default.
+
+    Examples
+    --------
+    >>> from pgmkit.models.linear import LinearSEM
+    >>> data = LinearSEM({("x", "y"): 2.0}).sample(500, seed=0)
+    >>> sortnregress(data).graph, sortnregress(data * [10, 1]).graph
+    (DAG('x -> y'), DAG('y -> x'))
+    """
+    check_range("threshold", threshold, 0, np.inf, closed=True)
+    table = numeric_table(data, missing=missing, max_columns=MAX_COLUMNS)
+    n, d, C = table.n, len(table.names), table.correlation
+    level, spread = _level(table.values), table.values.std(axis=0)
+    if d > 1 and not level.any():
+        warn("Every column has the same variance, so sortnregress follows the columns' order.")
+    rank = np.argsort(np.argsort(level, kind="stable"))
+    most = min(n // 3, d)
+    problem = Problem(C, ~np.eye(d, dtype=bool), np.log(n) / n, np.zeros((most + 4, d)))
+    families, weights = Families.empty(d, most), np.zeros((d, d))
+    with reporting(progress) as report:
+        for j in range(d):
+            report("sortnregress", j / d)
+            refit_all(problem, families, rank, np.array([j]))
+            parents = families.parents[j, : families.count[j]]
+            slopes = np.linalg.lstsq(C[np.ix_(parents, parents)], C[parents, j])[0]
+            weights[parents, j] = slopes * spread[j] / spread[parents]
+    return WeightedResult(
+        table.names,
+        weights,
+        threshold,
+        method="sortnregress",
+        parameters={"missing": missing},
+        checksum=table.checksum,
+    )
+
+
+def _level(values: np.ndarray) -> np.ndarray:
+    """Log variances, rounded so that standardised columns tie."""
+    variance = values.var(axis=0)
+    return np.log(variance / variance.min()).round(9)
