@@ -67,6 +67,18 @@ class CategoricalTable:
         return _checksum((self.names, self.levels), self.codes)
 
 
+@dataclass(frozen=True)
+class UntypedTable:
+    """A private copy of complete rows, for a user's own function to make sense of."""
+
+    frame: pd.DataFrame
+
+    @cached_property
+    def checksum(self) -> str:
+        rows = pd.util.hash_pandas_object(self.frame, index=False).to_numpy()
+        return _checksum(tuple(self.frame.columns.tolist()), rows)
+
+
 def as_frame(data: Data, columns: Sequence[Hashable] | None = None) -> pd.DataFrame:
     """A DataFrame with distinct names, or just the named columns of it. It may share memory."""
     if isinstance(data, str | os.PathLike):
@@ -133,9 +145,15 @@ def numeric_table(
     return table
 
 
+def untyped_table(data: Data, *, missing: str = "error") -> UntypedTable:
+    """Validate only the size of data and that it is complete."""
+    frame = as_frame(data)
+    _check_shape(frame, MAX_COLUMNS)
+    return UntypedTable(frame[_complete_rows(frame, frame.isna().to_numpy(), missing)].copy())
+
+
 def categorical_table(data: Data, *, missing: str = "error") -> CategoricalTable:
     """Validate data for a method on categories."""
-    check_choice("missing", missing, ["error", "drop"])
     frame = as_frame(data)
     _check_shape(frame, MAX_COLUMNS)
     kept = _complete_rows(frame, frame.isna().to_numpy(), missing)
@@ -208,6 +226,7 @@ def _only_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _complete_rows(frame: pd.DataFrame, absent: np.ndarray, missing: str) -> np.ndarray:
+    check_choice("missing", missing, ["error", "drop"])
     incomplete = absent.any(axis=1)
     if incomplete.any():
         where = _columns(frame.columns[absent.any(axis=0)])

@@ -1,0 +1,77 @@
+"""Where data files come from: inside the package, or downloaded once and checked."""
+
+import os
+from pathlib import Path
+
+_HDI = "cran/hdi/3eb71fb52b3c0f5213b1283d5f0317b91f6a133a"
+_TFA = "BrentLab/TFA-evaluation/ca1795c0a276199f94b40f3722c887f2ead91687"
+_MRCL = "Steven-M-Hill/MRCL/838a1917127864e58d1f31a1ed94c48deabe381c"
+_HOST = "https://raw.githubusercontent.com"
+
+# File name: (repository, commit and path; SHA-256).
+_DOWNLOADS = {
+    "riboflavin.RData": (
+        f"{_HDI}/data/riboflavin.RData",
+        "ff5c2257a46367992cfb329041ffb5fef77663761811fef8c55043c274d8d2c5",
+    ),
+    "hk_expression_all.csv": (
+        f"{_TFA}/NetworkConstruction/hk/hk_expression_all.csv",
+        "69df843581d82fc24c2d9777cb86de97860f9bd51be5c73efa1e18e1b4e553e6",
+    ),
+    "hk_gene_list.csv": (
+        f"{_TFA}/NetworkConstruction/hk/hk_gene_list.csv",
+        "8cb69d78913c5be67c203bef665eca07e1e92fca3be24d7c339e80ce781a0d0f",
+    ),
+    "hk_sample_list_all.csv": (
+        f"{_TFA}/NetworkConstruction/hk/hk_sample_list_all.csv",
+        "4225a711c4d6bd84076674a69c8b587c2d1687622f17567a93012b29f7f85078",
+    ),
+    "measured_TF_mRNA_in_TFKO.csv": (
+        f"{_TFA}/Inputs/measured_TF_mRNA_in_TFKO.csv",
+        "dfb5c56e29249173de86026a2a10250662bdb0d666553224c937897ffffff5e8",
+    ),
+    "tf_list.csv": (
+        f"{_TFA}/Inputs/tf_list.csv",
+        "4bb06b006a57b877356e5d213cf3b3b98ce43d10f9bef4e8d5e3dd2b5afa3c22",
+    ),
+    "YeastGeneNames.tsv": (
+        f"{_TFA}/NetworkConstruction/input/YeastGeneNames.tsv",
+        "f87b51f393260f7e1a1376cd3331f34013f1abdd8648a78a1dfdcd567e3b393b",
+    ),
+    "yeast_panels.RData": (
+        f"{_MRCL}/output/yeast_row-wise_GIES/data/data.RData",
+        "992d1cdd4a31df27230d80b9cd773def8fe5a5440cb8cddb404e1e88980fdb84",
+    ),
+}
+
+
+class DownloadError(ValueError):
+    """A data set is not on this computer, and could not be fetched."""
+
+
+def shipped(name: str) -> Path:
+    """A file inside the package."""
+    return Path(__file__).parent / "data" / name
+
+
+def download(name: str) -> Path:
+    """A file in the cache folder (the variable PGMKIT_DATA, if set), fetched on first use."""
+    import pooch
+
+    source, checksum = _DOWNLOADS[name]
+    url = f"{_HOST}/{source}"
+    folder = Path(os.environ.get("PGMKIT_DATA") or pooch.os_cache("pgmkit")).expanduser()
+    fetch = pooch.HTTPDownloader(timeout=15)
+    level = pooch.get_logger().level
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{checksum}", name, folder, downloader=fetch))
+    except (OSError, ValueError) as error:
+        found = (folder / name).exists() or not isinstance(error, OSError)
+        cause = "does not have the expected checksum" if found else "could not be downloaded"
+        raise DownloadError(
+            f"{name} {cause}. Fetch {url} on any computer, and save it as {folder / name}. "
+            "The variable PGMKIT_DATA chooses another folder."
+        ) from error
+    finally:
+        pooch.get_logger().setLevel(level)

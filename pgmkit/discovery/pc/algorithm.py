@@ -1,0 +1,239 @@
+"""`pc` and `bayesian_pc`: one algorithm, with a choice of test."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pgmkit._messages import check_choice, check_count, check_range, listed, warn
+from pgmkit._progress import Progress, reporting
+from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
+from pgmkit.discovery.pc.compiled import CompiledSkeleton, can_compile
+from pgmkit.discovery.pc.orientation import RULES, orient
+from pgmkit.discovery.pc.result import PCResult
+from pgmkit.discovery.pc.skeleton import Skeleton
+from pgmkit.discovery.pc.steps import Recorder
+from pgmkit.graphs.dag import DAG
+from pgmkit.independence.base import FunctionTest, IndependenceTest, Oracle
+from pgmkit.independence.categorical import CountTest
+from pgmkit.independence.gaussian import BayesFactor, FisherZ
+from pgmkit.tables.validation import (
+    Data,
+    NumericTable,
+    categorical_table,
+    numeric_table,
+    untyped_table,
+)
+
+TESTS = ("fisher_z", "g_squared", "chi_squared")
+
+
+def pc(
+    data: Data | DAG,
+    alpha: float = 0.01,
+    *,
+    test: str | Callable[..., Any] = "fisher_z",
+    stable: bool = True,
+    colliders: str = "majority",
+    forbidden: Pairs = (),
+    required: Pairs = (),
+    max_given: int | None = None,
+    record: bool = False,
+    missing: str = "error",
+    progress: Progress = True,
+) -> PCResult:
+    """Learn a graph from conditional independence tests.
+
+    Two columns stay joined unless some set of their neighbours makes them independent. Where
+    a – b – c is left and a and c were separated without b, it is a collider; Meek's rules then
+    orient what follows. If every test is right and no common cause is hidden, the result is the
+    CPDAG of the true DAG.
+
+    Parameters
+    ----------
+    data
+        A table, or a DAG, whose d-separations then answer every test.
+    alpha
+        An edge goes when a test has p ≥ alpha, so a smaller value gives a sparser graph.
+    test
+        "fisher_z" for continuous columns; "g_squared" or "chi_squared" for categorical ones; or
+        your own ``function(data, x, y, given)``, which returns a p-value.
+    stable
+        False runs the original algorithm, whose skeleton depends on the order of the columns.
+    colliders
+        "majority" tries every set of neighbours and lets the separating ones vote; "conservative"
+        needs them to agree; "classic" asks only the set that removed the edge.
+    forbidden, required
+        Pairs (source, target). An edge is absent if it is forbidden in both directions, and
+        oriented the other way if in one. A required edge is kept without a test.
+    max_given
+        The largest set to condition on. The work grows exponentially with it in a dense graph.
+    record
+        Keep every step in ``.steps`` (for at most 30 columns).
+    missing
+        "drop" leaves out incomplete rows.
+    progress
+        False shows no bar; a ``function(stage, fraction)`` is called instead, and may raise to stop.
+
+    Examples
+    --------
+    >>> result = pc(DAG("rain -> wet <- sprinkler; wet -> slippery"))
+    >>> result.graph
+    PDAG('rain -> wet; sprinkler -> wet; wet -> slippery')
+    >>> result.why("rain", "slippery").given
+    ('wet',)
+
+    References
+    ----------
+    Spirtes, Glymour and Scheines (2000). Causation, Prediction, and Search.
+    Colombo and Maathuis (2014). Order-independent constraint-based causal structure learning.
+    """
+    check_range("alpha", alpha, 0, 1)
+    table: Any = None
+    tester: IndependenceTest
+    if isinstance(data, DAG):
+        tester, test = Oracle(data), "oracle"
+    elif callable(test):
+        table = untyped_table(data, missing=missing)
+        tester, test = FunctionTest(test, table.frame, alpha), getattr(test, "__name__", "function")
+    elif test == "fisher_z":
+        table = numeric_table(data, missing=missing)
+        tester = FisherZ(table, alpha)
+    else:
+        check_choice("test", test, TESTS)
+        table = categorical_table(data, missing=missing)
+        tester = CountTest(table, alpha, pearson=test == "chi_squared")
+    settings = {"test": test, "alpha": alpha, "missing": missing}
+    options = (stable, colliders, forbidden, required, max_given, record, progress)
+    return _search("pc", table, tester, settings, *options)
+
+
+def bayesian_pc(
+    data: Data,
+    threshold: float = 0.9,
+    *,
+    a: float | None = None,
+    U: Any = 1.0,
+    prior_odds: float = 1.0,
+    standardise: bool = True,
+    stable: bool = True,
+    colliders: str = "majority",
+    forbidden: Pairs = (),
+    required: Pairs = (),
+    max_given: int | None = None,
+    record: bool = False,
+    missing: str = "error",
+    progress: Progress = True,
+) -> PCResult:
+    """PC with a Bayes factor in place of the p-value.
+
+    Rows are taken as Gaussian, with a Wishart(a, U) prior on their precision matrix. An edge stays
+    while every test gives dependence a posterior probability above `threshold`. The other options
+    are those of `pc`.
+
+    Parameters
+    ----------
+    threshold
+        Higher is sparser. Below about 0.5 a large table takes very much longer.
+    a
+        The prior's degrees of freedom: above q − 1 for q columns, and q + 1 by default.
+    U
+        The prior's scale: a number, for that multiple of the identity, or a matrix (which is much
+        slower unless it is diagonal). It acts as a ridge, so lower it for very strong correlations.
+    prior_odds
+        The odds on dependence before a test.
+    standardise
+        False only centres the columns. The result then depends on their units.
+
+    Examples
+    --------
+    >>> from pgmkit import datasets
+    >>> bayesian_pc(datasets.sachs()).neighbours("Raf")
+    ['Mek']
+
+    References
+    ----------
+    Castelletti and Consonni (2024). Bayesian sample size determination for causal discovery.
+    """
+    table = numeric_table(data, missing=missing)
+    prior: dict[str, Any] = {"a": a, "U": U, "prior_odds": prior_odds, "standardise": standardise}
+    tester = BayesFactor(table, threshold, **prior)
+    settings = {"threshold": threshold, **prior, "missing": missing}
+    options = (stable, colliders, forbidden, required, max_given, record, progress)
+    result = _search("bayesian-pc", table, tester, settings, *options)
+    _warn_of_ridge(result, tester)
+    return result
+
+
+def _search(
+    method: str,
+    table: Any,
+    test: IndependenceTest,
+    settings: dict[str, Any],
+    stable: bool,
+    colliders: str,
+    forbidden: Pairs,
+    required: Pairs,
+    max_given: int | None,
+    record: bool,
+    progress: Progress,
+) -> PCResult:
+    check_choice("colliders", colliders, RULES)
+    if max_given is not None:
+        check_count("max_given", max_given, least=0)
+    names = test.names
+    if len(names) < 2:
+        raise ValueError(f"A graph needs at least two columns; there is only {listed(names)}.")
+    barred, needed = edge_mask(forbidden, names), edge_mask(required, names, "required")
+    forbidden, required = mask_pairs(barred, names), mask_pairs(needed, names)
+    if required:
+        _check_required(required, mask_pairs(barred & needed, names))
+
+    recorder = Recorder(test, barred) if record else None
+    search = CompiledSkeleton if can_compile(test) and not record else Skeleton
+    skeleton = search(
+        test, barred, needed, stable=bool(stable), max_given=max_given, recorder=recorder
+    )
+    with reporting(progress) as report:
+        skeleton.search(report)
+        ends = np.divmod(np.flatnonzero(skeleton.adjacent), len(names))
+        edges = [(x, y) for x, y in zip(*(end.tolist() for end in ends), strict=True) if x < y]
+        either_way = edges + [(y, x) for x, y in edges] if forbidden or required else []
+        known = {(x, y) for x, y in either_way if needed[x, y] or barred[y, x]}
+        arrows, ambiguous = orient(skeleton, edges, known, colliders, report)
+
+    settings |= {"stable": stable, "colliders": colliders, "max_given": max_given}
+    return PCResult(
+        skeleton,
+        edges,
+        arrows,
+        ambiguous,
+        table.correlation if isinstance(table, NumericTable) else None,
+        method=method,
+        parameters=settings | {"forbidden": forbidden, "required": required},
+        checksum=None if table is None else table.checksum,
+    )
+
+
+def _check_required(required: list, also_forbidden: list) -> None:
+    if also_forbidden:
+        arrows = listed(f"{source} -> {target}" for source, target in also_forbidden)
+        raise ValueError(f"An edge cannot be both required and forbidden: {arrows}. Remove one.")
+    try:
+        DAG(required)
+    except ValueError as error:
+        raise ValueError(f"The required edges must fit a DAG. {error}") from None
+
+
+def _warn_of_ridge(result: PCResult, test: BayesFactor) -> None:
+    """The prior blurs a column by a share of its variance, so that it cannot screen off its twins."""
+    r2 = result.edges["correlation"].to_numpy() ** 2
+    blur = 1 / test.matrix.diagonal().min()
+    # The blur leaves a partial correlation of about blur / (1 − r²), which n rows may detect.
+    close = (r2 > 0.99**2) & (blur * np.sqrt(test.n) > 0.1 * (1 - r2))
+    if close.any():
+        pairs = [f"{a} – {b}" for a, b in result.edges[close][["source", "target"]].to_numpy()]
+        warn(
+            f"Some columns are correlated above 0.99 ({listed(pairs, 3)}). There the prior acts "
+            "as a ridge, and false edges survive. Lower the prior's scale, to U=0.001 for example."
+        )

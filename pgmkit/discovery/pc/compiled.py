@@ -1,0 +1,118 @@
+"""The same search as `Skeleton`, handed to numba and to threads when the test is Gaussian."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numba
+import numpy as np
+from scipy.special import binom, ndtri
+
+from pgmkit._progress import Report
+from pgmkit.discovery.pc import kernels
+from pgmkit.discovery.pc.skeleton import VOTING, Separator, Skeleton, stage_name
+from pgmkit.independence.base import IndependenceTest
+from pgmkit.independence.gaussian import BayesFactor, FisherZ
+
+_BRIEF = 200_000  # Fewer tests than this end sooner than threads start.
+
+
+def can_compile(test: IndependenceTest) -> bool:
+    return isinstance(test, FisherZ) or (isinstance(test, BayesFactor) and test.prior is None)
+
+
+class CompiledSkeleton(Skeleton):
+    """Gives the answers of `Skeleton`, on any number of threads."""
+
+    test: FisherZ | BayesFactor
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        test, sizes = self.test, np.arange(max(self.largest_set, 0) + 1)
+        self._rules = rules = np.zeros((len(sizes), 4))  # See `kernels` for the columns.
+        if isinstance(test, FisherZ):
+            rules[:, kernels.SLOPE] = np.sqrt(test.n - sizes - 3)
+            r = np.tanh(-ndtri(test.cutoff / 2) / rules[:, kernels.SLOPE])
+            rules[:, kernels.BAR] = (1 - r) * (1 + r)
+        else:
+            offset, exponent = test.offset(sizes), test.exponent(sizes)
+            rules[:, kernels.SLOPE], rules[:, kernels.OFFSET] = exponent, offset
+            rules[:, kernels.BAR] = np.exp((test.cutoff - offset) / exponent)
+            rules[:, kernels.POWER] = 0.5 / exponent
+
+    def _level(self, size: int, degrees: np.ndarray, report: Report) -> None:
+        source = self.adjacent.copy() if self.stable else self.adjacent
+        state = (self.adjacent, self.untested, self.removed_at, self.weakest)
+        work = degrees * binom(degrees, size)
+        # First every x tries its later neighbours, then its earlier ones. Each edge then belongs
+        # to one thread at a time, and gets its tests in the order of the plain loop.
+        if self.stable:
+            sides = [kernels.LATER, kernels.EARLIER] if size else [kernels.LATER]
+        else:
+            sides = [kernels.BOTH if size else kernels.LATER]
+        for done, side in enumerate(sides):
+            _run(
+                kernels.prune_level,
+                (self.test.matrix, self._rules[size], size, side, self.stable, source, *state),
+                work,
+                lambda part, done=done: report(stage_name(size), (done + part) / len(sides)),  # type: ignore[misc]
+                parallel=self.stable,
+            )
+
+    def _first(self, x: int, y: int, size: int, others: list[int]) -> Separator | None:
+        if len(others) < size:
+            return None
+        columns = np.array([*sorted([*others, y]), x])
+        target = np.flatnonzero(columns == y)
+        scores, sets = kernels.separate(
+            self.test.matrix, self._rules[size], size, columns, target, np.zeros(1, dtype=np.int64)
+        )
+        if scores[0] < self._rules[size, kernels.BAR]:
+            return None
+        given = tuple(sets[0].tolist())
+        return given, self.test.evidence(x, y, given)
+
+    def votes(self, triples: np.ndarray, report: Report) -> np.ndarray:
+        order = np.argsort(triples[:, 0], kind="stable")
+        starts = np.searchsorted(triples[order, 0], np.arange(len(self.adjacent) + 1))
+        votes = np.zeros((len(triples), 2), dtype=np.int64)
+        degrees = np.count_nonzero(self.adjacent, axis=1)
+        _run(
+            kernels.count_votes,
+            (self.test.matrix, self._rules, self.adjacent, triples[order], starts, votes),
+            np.diff(starts) * 2.0 ** np.minimum(degrees, 60),
+            lambda part: report(VOTING, part),
+        )
+        return votes[np.argsort(order)]
+
+
+def _run(
+    kernel: Callable[..., None],
+    arguments: tuple,
+    work: np.ndarray,
+    report: Callable[[float], None],
+    parallel: bool = True,
+) -> None:
+    """Run a kernel over the nodes, given the most tests that each can need.
+
+    Long work goes to other threads even when there is only one, because compiled code cannot
+    hear Ctrl-C. This thread waits, reports, and raises the flag that makes the kernels return.
+    """
+    report(0.0)
+    stop, done = np.zeros(1, dtype=np.int64), np.zeros(len(work), dtype=bool)
+    if work.sum() < _BRIEF:
+        kernel(*arguments, 0, 1, done, stop)
+        return
+    threads = numba.get_num_threads() if parallel else 1
+    shares = 1 if threads == 1 else 4 * threads
+    weights = np.minimum(work, math.ldexp(1, 200))
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            jobs = [pool.submit(kernel, *arguments, i, shares, done, stop) for i in range(shares)]
+            while wait(jobs, timeout=0.05).not_done:
+                report(float(weights[done].sum() / weights.sum()))
+            for job in jobs:
+                job.result()
+        finally:
+            stop[0] = 1

@@ -1,0 +1,142 @@
+"""PC's first phase: start with every edge, and remove each one that some set separates."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from pgmkit._progress import Report
+from pgmkit.discovery.pc.steps import Recorder
+from pgmkit.independence.base import IndependenceTest
+
+NEVER = np.iinfo(np.int8).max  # In `removed_at`: no set of x's neighbours separated y.
+FORBIDDEN = -1
+
+Separator = tuple[tuple[int, ...], float]  # A set, and the evidence of its test.
+
+
+class Skeleton:
+    """The search for the adjacencies, for any test.
+
+    Attributes
+    ----------
+    adjacent
+        A symmetric boolean matrix of the edges that are left.
+    removed_at
+        At [x, y], the size of the set of x's neighbours that separated y. This one byte a pair is
+        the whole history of the search, so a separating set is found again when it is asked for,
+        and millions need not be stored.
+    weakest
+        At [x, y], the most evidence of independence that any set of x's neighbours gave.
+    """
+
+    def __init__(
+        self,
+        test: IndependenceTest,
+        forbidden: np.ndarray,
+        required: np.ndarray,
+        *,
+        stable: bool,
+        max_given: int | None,
+        recorder: Recorder | None = None,
+    ) -> None:
+        self.test, self.stable, self.recorder = test, stable, recorder
+        self.largest_set = min(
+            test.largest_set, NEVER - 1, NEVER if max_given is None else max_given
+        )
+        self.untested = required | required.T if required.any() else required
+        self.adjacent = ~(forbidden & forbidden.T) if forbidden.any() else ~forbidden
+        np.fill_diagonal(self.adjacent, False)
+        self.removed_at = np.where(self.adjacent, np.int8(NEVER), np.int8(FORBIDDEN))
+        self.weakest = np.empty(self.adjacent.shape)  # Filled by the tests given nothing.
+        self._answers: dict[tuple, float] = {}
+
+    def search(self, report: Report) -> None:
+        """Try separating sets of size 0, 1, 2, ... while any node has enough neighbours."""
+        for size in range(self.largest_set + 1):
+            degrees = np.count_nonzero(self.adjacent, axis=1)
+            if degrees.max() <= size:
+                break
+            self._level(size, degrees, report)
+
+    def _level(self, size: int, degrees: np.ndarray, report: Report) -> None:
+        # The stable search draws its sets from the graph as the level found it, so that removing
+        # one edge cannot change which tests another edge gets.
+        source = self.adjacent.copy() if self.stable else self.adjacent
+        for x in range(len(source)):
+            for y in np.flatnonzero(self.adjacent[x] & ~self.untested[x]).tolist():
+                others = [k for k in np.flatnonzero(source[x]).tolist() if k != y]
+                for given in combinations(others, size) if size or x < y else ():
+                    report(stage_name(size), x / len(source))
+                    if self._try(x, y, given):
+                        break
+
+    def _try(self, x: int, y: int, given: tuple[int, ...]) -> bool:
+        """Run one test, and remove the edge if it separates."""
+        is_new = (min(x, y), max(x, y), given) not in self._answers
+        evidence = self._evidence(x, y, given)
+        if self.recorder and is_new:
+            self.recorder.tested(x, y, given, evidence)
+        if evidence >= self.test.cutoff:
+            self.adjacent[x, y] = self.adjacent[y, x] = False
+            self.removed_at[x, y] = len(given)
+            return True
+        pair = min(x, y), max(x, y)
+        self.weakest[pair] = max(self.weakest[pair], evidence) if given else evidence
+        return False
+
+    def _evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        question = (min(x, y), max(x, y), given)
+        if question not in self._answers:
+            self._answers[question] = self.test.evidence(*question)
+        return self._answers[question]
+
+    def separator(self, x: int, y: int) -> Separator | None:
+        """The set that removed an edge. For a forbidden pair, one among the final neighbours."""
+        if self.removed_at[x, y] == FORBIDDEN:
+            found = (
+                self._first(a, b, size, self._others(self.adjacent[a], b))
+                for size in range(self.largest_set + 1)
+                for a, b in ((x, y), (y, x))
+            )
+            return next(filter(None, found), None)
+        if self.removed_at[x, y] == NEVER:
+            x, y = y, x
+        size = int(self.removed_at[x, y])
+        by_x, by_other = self.removed_at[x], self.removed_at[:, x]
+        present = np.minimum(by_x, by_other) >= size
+        if not self.stable:  # Earlier removals of the same level count too.
+            order = np.arange(len(present))
+            present &= ~((by_x == size) & (order < y)) & ~((by_other == size) & (order < x))
+        return self._first(x, y, size, self._others(present, y))
+
+    @staticmethod
+    def _others(neighbours: np.ndarray, y: int) -> list[int]:
+        return [k for k in np.flatnonzero(neighbours).tolist() if k != y]
+
+    def _first(self, x: int, y: int, size: int, others: list[int]) -> Separator | None:
+        tests = ((given, self._evidence(x, y, given)) for given in combinations(others, size))
+        return next((test for test in tests if test[1] >= self.test.cutoff), None)
+
+    def votes(self, triples: np.ndarray, report: Report) -> np.ndarray:
+        """For each row (a, b, c), count the sets of a's neighbours that separate a and c.
+
+        Returns two columns: the sets without b, and the sets with it.
+        """
+        votes = np.zeros((len(triples), 2), dtype=np.int64)
+        for row, (a, b, c) in enumerate(triples.tolist()):
+            for given in self._subsets(self._others(self.adjacent[a], c)):
+                report(VOTING, row / len(triples))
+                votes[row, int(b in given)] += self._evidence(a, c, given) >= self.test.cutoff
+        return votes
+
+    def _subsets(self, nodes: Sequence[int]) -> Iterator[tuple[int, ...]]:
+        for size in range(min(len(nodes), self.largest_set) + 1):
+            yield from combinations(nodes, size)
+
+
+VOTING = "Looking for colliders"
+
+
+def stage_name(size: int) -> str:
+    return f"Testing edges given {size or 'no'} other{'' if size == 1 else 's'}"

@@ -1,0 +1,71 @@
+"""What PC needs from a test, and the two tests that need no statistics of our own."""
+
+import numbers
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from pgmkit._messages import listed
+from pgmkit.graphs.dag import DAG
+
+
+class IndependenceTest:
+    """A test on numbered columns.
+
+    Its *evidence* is a number that grows with independence, such as a p-value; `given`
+    separates x and y when the evidence reaches `cutoff`.
+    """
+
+    measure = "p_value"  # The name under which `reported` evidence is shown.
+
+    def __init__(self, names: Sequence[Hashable], cutoff: float) -> None:
+        self.names = tuple(names)
+        self.cutoff = cutoff
+        self.largest_set = len(self.names) - 2
+
+    def evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        raise NotImplementedError
+
+    def reported(self, evidence: Any) -> Any:
+        """Evidence, or an array of it, on the scale that people read."""
+        return evidence
+
+    def describe(self, evidence: float) -> str:
+        """The evidence beside the cutoff, as part of a sentence."""
+        return f"p = {evidence:.3g} {'≥' if evidence >= self.cutoff else '<'} α = {self.cutoff:g}"
+
+
+class Oracle(IndependenceTest):
+    """A perfect test, which looks the answer up in the true DAG. Latent nodes stay hidden."""
+
+    def __init__(self, dag: DAG) -> None:
+        super().__init__([node for node in dag.nodes if node not in dag.latent], cutoff=0.5)
+        self.dag = dag
+
+    def evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        names = self.names
+        return float(self.dag.d_separated([names[x]], [names[y]], [names[k] for k in given]))
+
+    def describe(self, evidence: float) -> str:
+        return "d-separated in the true graph" if evidence else "d-connected in the true graph"
+
+
+class FunctionTest(IndependenceTest):
+    """A user's ``function(data, x, y, given)``, which returns a p-value or has ``.p_value``."""
+
+    def __init__(self, function: Callable[..., Any], data: pd.DataFrame, alpha: float) -> None:
+        super().__init__(data.columns.tolist(), alpha)
+        self.function, self.data = function, data
+
+    def evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        names = self.names
+        answer = self.function(self.data, names[x], names[y], [names[k] for k in given])
+        p = getattr(answer, "p_value", answer)
+        if isinstance(p, bool) or not isinstance(p, numbers.Real) or not 0 <= float(p) <= 1:
+            condition = listed(names[k] for k in given) or "nothing"
+            raise ValueError(
+                f"The test must return a p-value from 0 to 1, but for {names[x]!r} and "
+                f"{names[y]!r} given {condition} it returned {answer!r}."
+            )
+        return float(p)

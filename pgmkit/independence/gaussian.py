@@ -1,0 +1,129 @@
+"""Tests of zero partial correlation: Fisher's z, and a Gaussian–Wishart Bayes factor."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, gammaln
+
+from pgmkit._messages import check_range
+from pgmkit.independence.base import IndependenceTest
+from pgmkit.tables.validation import NumericTable
+
+# Rounding can leave a nearly determined column a residual variance of zero or less, or an r² of 1.
+LEAST_VARIANCE = 1e-14  # As a share of the column's own variance.
+LARGEST_R2 = 1 - 1e-15
+
+
+def residuals(matrix: np.ndarray, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float]:
+    """Regress x and y on `given`: the residuals' correlation, and the log of their variances' product."""
+    columns = np.array([*given, x, y])
+    rest = matrix[columns[:, None], columns]
+    floor = LEAST_VARIANCE * rest.diagonal()
+    for k in range(len(given)):
+        rest = rest - np.outer(rest[k], rest[k]) / max(rest[k, k], floor[k])
+    t_x, t_y = max(rest[-2, -2], floor[-2]), max(rest[-1, -1], floor[-1])
+    r = rest[-2, -1] / math.sqrt(t_x) / math.sqrt(t_y)
+    return math.copysign(min(abs(r), math.sqrt(LARGEST_R2)), r), math.log(t_x) + math.log(t_y)
+
+
+class FisherZ(IndependenceTest):
+    """z = √(n − |S| − 3) · artanh(r) is standard normal when the partial correlation r is zero."""
+
+    def __init__(self, table: NumericTable, alpha: float = 0.01) -> None:
+        super().__init__(table.names, alpha)
+        self.matrix, self.n = table.correlation, table.n
+        self.largest_set = min(self.largest_set, self.n - 4)
+
+    def statistic(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        r, _ = residuals(self.matrix, x, y, given)
+        return math.sqrt(self.n - len(given) - 3) * math.atanh(r)
+
+    def evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        return math.erfc(abs(self.statistic(x, y, given)) / math.sqrt(2))
+
+
+class BayesFactor(IndependenceTest):
+    """The log Bayes factor for independence, when rows are N(0, Ω⁻¹) and Ω is Wishart(a, U).
+
+    With T = U + XᵀX and b = a − q + |S|, let r be the partial correlation and t the product of
+    the two residual variances that T gives, and r₀ and t₀ those that U gives. Then
+
+        log BF₀₁ = offset(b, n) + ½ log(t / t₀) + (b + n + 2)/2 · log(1 − r²) − (b + 2)/2 · log(1 − r₀²).
+
+    The factor does not change when T and U are rescaled alike, so `matrix` is T in the units that
+    give U a diagonal of ones. A diagonal U then drops out, and `prior` is None.
+    """
+
+    measure = "probability"
+
+    def __init__(
+        self,
+        table: NumericTable,
+        threshold: float = 0.9,
+        *,
+        a: float | None = None,
+        U: Any = 1.0,
+        prior_odds: float = 1.0,
+        standardise: bool = True,
+        q: int | None = None,
+    ) -> None:
+        q = q or len(table.names)
+        a = q + 1 if a is None else a
+        check_range("threshold", threshold, 0, 1)
+        check_range("prior_odds", prior_odds, 0, math.inf)
+        check_range(f"With {q:,} columns, a", a, q - 1, math.inf)
+        super().__init__(table.names, math.log(prior_odds * (1 / threshold - 1)))
+        self.threshold, self.prior_odds, self.spare, self.n = threshold, prior_odds, a - q, table.n
+        scale, self.prior = _unit_prior(U, len(table.names))
+        spread = (
+            1.0
+            if standardise
+            else table.values.std(axis=0) * math.sqrt(len(table.values) / (self.n - 1))
+        )
+        root = math.sqrt(self.n - 1) * spread / scale
+        self.matrix = table.correlation * (root**2 if np.ndim(root) == 0 else np.outer(root, root))
+        if self.prior is None:
+            self.matrix[np.diag_indices_from(self.matrix)] += 1
+        else:
+            self.matrix += self.prior
+
+    def offset(self, size: Any) -> Any:
+        b, n = self.spare + size, self.n
+        data = gammaln((b + n + 1) / 2) - gammaln((b + n + 2) / 2)
+        return data + gammaln((b + 2) / 2) - gammaln((b + 1) / 2)
+
+    def exponent(self, size: Any) -> Any:
+        return (self.spare + size + self.n + 2) / 2
+
+    def evidence(self, x: int, y: int, given: tuple[int, ...]) -> float:
+        size = len(given)
+        r, log_t = residuals(self.matrix, x, y, given)
+        r0, log_t0 = (0, 0) if self.prior is None else residuals(self.prior, x, y, given)
+        fit = self.exponent(size) * math.log1p(-r * r)
+        prior_fit = (self.spare + size + 2) / 2 * math.log1p(-r0 * r0)
+        return float(self.offset(size) + (log_t - log_t0) / 2 + fit - prior_fit)
+
+    def reported(self, evidence: Any) -> Any:
+        """The posterior probability of dependence."""
+        return expit(math.log(self.prior_odds) - evidence)
+
+    def describe(self, evidence: float) -> str:
+        relation = "≤" if evidence >= self.cutoff else ">"
+        probability = f"probability of dependence {self.reported(evidence):.3g}"
+        return f"{probability} {relation} {self.threshold:g}; log BF₀₁ = {evidence:.3g}"
+
+
+def _unit_prior(U: Any, q: int) -> tuple[Any, np.ndarray | None]:
+    """U as the square roots of its diagonal, and its correlations if it has any."""
+    if np.ndim(U) == 0:
+        check_range("U", U, 0, math.inf)
+        return math.sqrt(U), None
+    U = np.asarray(U, dtype=float)
+    symmetric = U.shape == (q, q) and np.isfinite(U).all() and np.allclose(U, U.T)
+    if not symmetric or np.linalg.eigvalsh(U)[0] <= 0:
+        raise ValueError(
+            f"U must be a positive number, or a symmetric positive definite {q} × {q} matrix."
+        )
+    scale = np.sqrt(U.diagonal())
+    return scale, U / np.outer(scale, scale) if np.count_nonzero(U) > q else None

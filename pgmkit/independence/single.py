@@ -1,0 +1,128 @@
+"""One test at a time: is x independent of y, given some other columns?"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import as_names
+from pgmkit.independence.categorical import CountTest
+from pgmkit.independence.gaussian import BayesFactor, FisherZ, residuals
+from pgmkit.tables.validation import Data, as_frame, categorical_table, numeric_table
+
+
+@dataclass(frozen=True, repr=False)
+class TestResult:
+    """The outcome of a test of x ⫫ y | given. What a test does not compute is None.
+
+    A small `p_value`, a negative `log_bf01` and a high `probability` all speak for dependence.
+    """
+
+    __test__ = False  # Not a test case, whatever pytest makes of the name.
+
+    test: str
+    x: Hashable
+    y: Hashable
+    given: tuple[Hashable, ...]
+    statistic: float
+    p_value: float | None = None
+    log_bf01: float | None = None
+    probability: float | None = None
+    partial_correlation: float | None = None
+    df: int | None = None
+
+    def __repr__(self) -> str:
+        condition = f" | {', '.join(map(str, self.given))}" if self.given else ""
+        fields = ("p_value", "log_bf01", "probability", "partial_correlation", "df")
+        shown = [
+            f"{key}={value:.4g}" for key in fields if (value := getattr(self, key)) is not None
+        ]
+        return f"<{self.test} of {self.x} ⫫ {self.y}{condition}: {', '.join(shown)}>"
+
+
+def fisher_z(
+    data: Data, x: Hashable, y: Hashable, given: Any = (), *, missing: str = "error"
+) -> TestResult:
+    """Test whether the partial correlation of x and y is zero. The statistic is z.
+
+    For jointly Gaussian columns that is conditional independence.
+
+    >>> from pgmkit import LinearSEM
+    >>> chain = LinearSEM({("a", "b"): 1, ("b", "c"): 1}).sample(500, seed=0)
+    >>> fisher_z(chain, "a", "c").p_value < 1e-9, fisher_z(chain, "a", "c", "b").p_value > 0.01
+    (True, True)
+    """
+    frame, names, query = _question(as_frame(data), x, y, given)
+    test = FisherZ(numeric_table(frame, missing=missing, min_rows=len(names) + 4))
+    r, _ = residuals(test.matrix, *query)
+    z, p = test.statistic(*query), test.evidence(*query)
+    return TestResult("Fisher z", x, y, names, z, p_value=p, partial_correlation=r)
+
+
+def bayes_factor(
+    data: Data,
+    x: Hashable,
+    y: Hashable,
+    given: Any = (),
+    *,
+    a: float | None = None,
+    U: Any = 1.0,
+    prior_odds: float = 1.0,
+    standardise: bool = True,
+    missing: str = "error",
+) -> TestResult:
+    """Weigh independence against dependence, for Gaussian columns with a Wishart prior.
+
+    ``log_bf01`` is the natural log of the factor in favour of independence, and ``probability``
+    the posterior probability of dependence. The statistic is the posterior's partial correlation.
+    The prior's options are those of `bayesian_pc`, and refer to all the columns of `data`.
+    """
+    whole = as_frame(data)
+    frame, names, query = _question(whole, x, y, given)
+    if np.shape(U) == (whole.shape[1],) * 2:
+        used = whole.columns.get_indexer(frame.columns)
+        U = np.asarray(U)[np.ix_(used, used)]
+    table = numeric_table(frame, missing=missing)
+    test = BayesFactor(
+        table, a=a, U=U, prior_odds=prior_odds, standardise=standardise, q=whole.shape[1]
+    )
+    log_bf01, (r, _) = test.evidence(*query), residuals(test.matrix, *query)
+    probability = float(test.reported(log_bf01))
+    return TestResult("Bayes factor", x, y, names, r, log_bf01=log_bf01, probability=probability)
+
+
+def g_squared(
+    data: Data, x: Hashable, y: Hashable, given: Any = (), *, missing: str = "error"
+) -> TestResult:
+    """The likelihood-ratio test for categorical columns: G² = 2 Σ observed · log(observed / expected)."""
+    return _count_test("G²", data, x, y, given, missing)
+
+
+def chi_squared(
+    data: Data, x: Hashable, y: Hashable, given: Any = (), *, missing: str = "error"
+) -> TestResult:
+    """Pearson's test for categorical columns: χ² = Σ (observed − expected)² / expected."""
+    return _count_test("χ²", data, x, y, given, missing)
+
+
+def _count_test(
+    name: str, data: Data, x: Hashable, y: Hashable, given: Any, missing: str
+) -> TestResult:
+    frame, names, query = _question(as_frame(data), x, y, given)
+    test = CountTest(categorical_table(frame, missing=missing), pearson=name == "χ²")
+    statistic, freedom = test.statistic(*query)
+    return TestResult(name, x, y, names, statistic, p_value=test.evidence(*query), df=freedom)
+
+
+def _question(
+    frame: pd.DataFrame, x: Hashable, y: Hashable, given: Any
+) -> tuple[pd.DataFrame, tuple[Hashable, ...], tuple[int, int, tuple[int, ...]]]:
+    """The columns that a test uses, the given names, and the question by column number."""
+    names = tuple(as_names(given))
+    if not (isinstance(x, Hashable) and isinstance(y, Hashable)):
+        raise ValueError("x and y are one column name each; only given can be a list.")
+    if x == y or x in names or y in names:
+        raise ValueError(f"x, y and given must be different columns; got {x!r}, {y!r} and {names}.")
+    return as_frame(frame, [x, y, *names]), names, (0, 1, tuple(range(2, 2 + len(names))))

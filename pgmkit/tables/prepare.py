@@ -1,0 +1,152 @@
+"""Getting an expression table ready: choosing genes, taking logs, and removing batch effects."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import as_names, check_count, check_range, listed
+from pgmkit.tables.validation import SPENT_DF, Data, as_frame
+
+
+def measurements(frame: pd.DataFrame, keep: Any = ()) -> list[Hashable]:
+    """The names of the numeric columns, other than those in `keep`."""
+    kept = set(as_frame(frame, as_names(keep)).columns)
+    return [
+        name for name, dtype in frame.dtypes.items() if dtype.kind in "fiu" and name not in kept
+    ]
+
+
+def most_variable(data: Data, top: int, *, keep: Any = ()) -> pd.DataFrame:
+    """The `top` numeric columns by falling variance, after text columns and those in `keep`.
+
+    >>> most_variable(pd.DataFrame({"a": [0, 1], "b": [0, 9], "c": [0, 5]}), 2).columns.tolist()
+    ['b', 'c']
+    """
+    check_count("top", top)
+    frame = as_frame(data)
+    genes = measurements(frame, keep)
+    ranked = frame[genes].var().sort_values(ascending=False, kind="stable").index[:top]
+    return frame[[*frame.columns.difference(genes, sort=False), *ranked]].copy()
+
+
+def log_transform(data: Data, *, offset: float | None = None, keep: Any = ()) -> pd.DataFrame:
+    """log₂(x + offset) of the numeric columns, other than those in `keep`.
+
+    The offset is 1 if the table holds a zero, and 0 otherwise.
+
+    >>> log_transform(pd.DataFrame({"a": [0, 7], "batch": ["u", "v"]}))["a"].tolist()
+    [0.0, 3.0]
+    """
+    frame = as_frame(data)
+    values = frame[measurements(frame, keep)].astype(float)
+    if offset is None:
+        _refuse_negative(values)
+        offset = float((values == 0).any(axis=None))
+    check_range("offset", offset, 0, np.inf, closed=True)
+    if (undefined := (values + offset <= 0).any()).any():
+        names = listed(values.columns[undefined])
+        raise ValueError(f"With offset={offset:g} the log is undefined in {names}. Raise it.")
+    return _with_values(frame, np.log2(values + offset))
+
+
+def log_cpm(data: Data, *, keep: Any = ()) -> pd.DataFrame:
+    """Read counts as log₂ counts per million, which takes out the depth of sequencing.
+
+    This is log₂((count + 0.5) / (row total + 1) · 10⁶), as in voom (Law et al. 2014). Apply it
+    before choosing genes, so that the totals are whole libraries.
+    """
+    frame = as_frame(data)
+    counts = frame[measurements(frame, keep)].astype(float)
+    _refuse_negative(counts)
+    totals = counts.sum(axis=1)
+    if (totals == 0).any():
+        raise ValueError(f"The rows {listed(frame.index[totals == 0])} have no reads. Drop them.")
+    return _with_values(frame, np.log2((counts + 0.5).div(totals + 1, axis=0) * 1e6))
+
+
+def adjust(data: Data, by: Any, *, sheet: Data | None = None, keep: Any = ()) -> pd.DataFrame:
+    """Remove the differences between groups, such as batches or tissues, from each numeric column.
+
+    A batch that shifts many genes is a common cause of them all. What is left after regressing on
+    the groups has fewer degrees of freedom than rows; the returned table remembers how many (in
+    ``.attrs``, which a saved file does not keep), and tests and scores allow for it.
+
+    Parameters
+    ----------
+    by
+        One or more columns, which are left out of the result. Text and whole numbers are taken
+        as groups, and other numbers as a linear trend.
+    sheet
+        A sample sheet that holds those columns, matched to the data by sample name.
+    keep
+        Numeric columns to leave as they are.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"batch": list("uuvv"), "a": [0, 2, 10, 12]})
+    >>> adjust(table, "batch")["a"].round(9).tolist()
+    [5.0, 7.0, 5.0, 7.0]
+    """
+    frame, by = as_frame(data), as_names(by)
+    if not by:
+        raise ValueError("Name at least one column to adjust for.")
+    groups = as_frame(frame, by) if sheet is None else _matched(as_frame(sheet), frame.index, by)
+    frame = frame.drop(columns=by, errors="ignore")
+    values = frame[measurements(frame, keep)].astype(float)
+    for part in (groups.isna(), ~np.isfinite(values)):
+        if part.any(axis=None):
+            raise ValueError(
+                f"Values are missing or infinite in {listed(part.columns[part.any()])}. "
+                "Drop those rows or columns before adjusting."
+            )
+    design = np.column_stack([_design(column) for _, column in groups.items()])
+    design -= design.mean(axis=0)
+    centred = (values - values.mean()).to_numpy()
+    slopes, _, rank, _ = np.linalg.lstsq(design, centred, rcond=1e-10)
+    fitted = design @ slopes
+    # Rounding noise left in a column that the groups explain wholly would pass for data.
+    explained = np.ptp(centred - fitted, axis=0) <= 1e-10 * np.ptp(centred, axis=0)
+    adjusted = _with_values(frame, (values - fitted).mask(np.tile(explained, (len(frame), 1)), 0.0))
+    adjusted.attrs[SPENT_DF] = frame.attrs.get(SPENT_DF, 0) + int(rank)
+    return adjusted
+
+
+def _design(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind == "f" and (column % 1 != 0).any():
+        return (column / column.abs().max()).to_numpy(dtype=float)[:, None]
+    if (levels := column.nunique()) > min(len(column) - 2, 1000):
+        raise ValueError(
+            f"{column.name!r} has {levels:,} groups for {len(column):,} rows, which leaves nothing "
+            "to learn from. Choose a coarser grouping."
+        )
+    return pd.get_dummies(column).to_numpy(dtype=float)
+
+
+def _matched(sheet: pd.DataFrame, samples: pd.Index, by: list[Hashable]) -> pd.DataFrame:
+    """The sample sheet's rows in the order of the data."""
+    groups = as_frame(sheet, by).set_axis(sheet.index.astype(str))
+    if not groups.index.is_unique:
+        repeated = listed(groups.index[groups.index.duplicated()])
+        raise ValueError(f"The sample sheet lists {repeated} more than once. Keep one row each.")
+    if len(absent := samples.astype(str).difference(groups.index, sort=False)):
+        raise ValueError(
+            f"The sample sheet has no row for {listed(absent)}. Both tables need the same sample "
+            f"names in their first column; the sheet has {listed(groups.index, 3)}."
+        )
+    return groups.loc[samples.astype(str)].set_axis(samples)
+
+
+def _refuse_negative(values: pd.DataFrame) -> None:
+    if (negative := (values < 0).any()).any():
+        raise ValueError(
+            f"There are negative values in {listed(values.columns[negative])}, so these are not "
+            "counts or intensities. Is the table on a log scale already?"
+        )
+
+
+def _with_values(frame: pd.DataFrame, values: Any) -> pd.DataFrame:
+    changed = pd.concat([frame.drop(columns=values.columns), values], axis=1)[frame.columns]
+    changed.attrs = dict(frame.attrs)
+    return changed
