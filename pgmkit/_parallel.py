@@ -1,0 +1,85 @@
+"""Independent tasks on all cores, or on a Dask cluster, through joblib."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from numbers import Integral
+from typing import TypeVar
+
+import joblib
+
+from pgmkit._progress import Progress, reporting
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+def parallel_map(
+    function: Callable[[Shared, Task], Outcome],
+    shared: Shared,
+    tasks: Sequence[Task],
+    *,
+    n_jobs: int | None = -1,
+    progress: Progress = True,
+    stage: str = "tasks",
+    prefer: str = "threads",
+) -> Iterator[Outcome]:
+    """Yield ``function(shared, task)`` for each task, in order.
+
+    Threads share `shared`, and suit work that releases the GIL. With ``prefer="processes"`` its
+    large arrays are memory-mapped, read-only. A Dask cluster, chosen by `cluster` or by joblib's
+    ``parallel_config``, sends it to each worker once.
+
+    >>> list(parallel_map(pow, 2, [1, 2, 3]))
+    [2, 4, 8]
+    """
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs is a number of workers, or -1 for all cores, not {n_jobs!r}.")
+    backend, _ = joblib.parallel.get_active_backend()
+    if hasattr(backend, "client") and backend.effective_n_jobs(n_jobs) > 1:
+        # Scattered data dies with the workers that hold it. A task's result is made again.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            shared = backend.client.submit(partial(_shared_data, shared), pure=False)
+    run = joblib.Parallel(n_jobs, prefer=prefer, batch_size=1, return_as="generator")
+    with reporting(progress) as report:
+        report(stage, 0.0)
+        outcomes = run(joblib.delayed(function)(shared, task) for task in tasks)
+        try:
+            for done, outcome in enumerate(outcomes, start=1):
+                report(stage, done / len(tasks))
+                yield outcome
+        finally:
+            with warnings.catch_warnings():  # joblib warns of the tasks that a cancellation drops
+                warnings.simplefilter("ignore", UserWarning)
+                outcomes.close()
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Run the parallel work inside the block on the Dask scheduler at `address`.
+
+    With None, the work stays where it would have run.
+    """
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ValueError('A cluster needs Dask: pip install "pgmkit[cluster]".') from error
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise ValueError(
+            f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` "
+            "prints, in the form tcp://HOST:PORT."
+        ) from error
+    with client, joblib.parallel_config(backend="dask", client=client):
+        yield
+
+
+def _shared_data(shared: Shared) -> Shared:
+    return shared

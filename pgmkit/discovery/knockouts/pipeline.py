@@ -1,0 +1,178 @@
+"""LCD on a compendium of knock-outs, from the table to ranked claims."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import asdict
+
+import numpy as np
+
+from pgmkit._messages import check_choice, check_range, warn
+from pgmkit._progress import Progress
+from pgmkit.discovery.knockouts.methods import Method, Settings, score_pairs
+from pgmkit.discovery.knockouts.plan import MIN_CONTEXT_ROWS, make_plan
+from pgmkit.discovery.knockouts.screen import read_screen
+from pgmkit.discovery.knockouts.stability import seed_sequence
+from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
+from pgmkit.discovery.lcd.claims import Claims, claims_table
+from pgmkit.discovery.lcd.relations import Rule
+from pgmkit.tables.labels import Labels
+from pgmkit.tables.validation import Data
+
+_VARIANTS = {"combined": "combined", "leave_out": "lcd", "published": "lcd"}
+
+
+class KnockoutClaims(Claims):
+    """Ranked claims from `knockout_lcd`.
+
+    Attributes
+    ----------
+    edges
+        Beside its ``score``, a claim has the ``frequency`` with which the subsamples chose it, and
+        the ``lcd_frequency`` with which it also passed LCD's tests.
+    order
+        Every target and gene, causes first.
+    skipped
+        The genes that LCD did not test as causes, having under 10 rows in one of their contexts.
+    unmeasured
+        The targets that match no column.
+    """
+
+    order: list[Hashable]
+    skipped: list[Hashable]
+    unmeasured: list[Hashable]
+
+    def __repr__(self) -> str:
+        notes = f"; {len(self.skipped):,} genes had too small a context" if self.skipped else ""
+        return f"{super().__repr__()[:-1]}{notes}>"
+
+
+def knockout_lcd(
+    data: Data,
+    intervention: Labels = "target",
+    *,
+    context: str = "order",
+    variant: str = "combined",
+    preselect: int | None = 8,
+    subsamples: int | None = 100,
+    threshold: float = 0.2,
+    score: str = "count",
+    order: Iterable[Hashable] | None = None,
+    top: float = 0.1,
+    test: str = "mean_variance",
+    relations: str = "versteeg",
+    alpha_dependence: float = 0.01,
+    alpha_independence: float = 0.01,
+    forbidden: Pairs = (),
+    missing: str = "error",
+    seed: int | None = None,
+    n_jobs: int | None = -1,
+    progress: Progress = True,
+) -> KnockoutClaims:
+    """Rank claims that one gene is an ancestor of another, from single-gene knock-outs.
+
+    One row a knock-out is too few for a context of its own, so knock-outs are pooled. The genes
+    are ordered, causes first. Then, in each random half of the rows, boosting preselects a few
+    predictors X of each gene Y, and LCD tests X → Y. Pairs are ranked over all the halves.
+
+    Parameters
+    ----------
+    data
+        A row for each sample, and a column for each gene.
+    intervention
+        The column that names each row's knocked-out gene, or one name a row. Blank is wild type.
+        A target may be repeated, and need not be measured.
+    context
+        ``"order"``: for the cause X, the knock-outs at or before X against all other rows.
+        ``"original"``: all knock-outs against the wild types.
+    variant
+        ``"published"`` keeps what passes LCD. ``"leave_out"`` does so too, but ignores Y's own
+        knock-out when it predicts Y, since that row makes Y's effects look like its causes.
+        ``"combined"`` also ignores it, but only lets LCD adjust a pair's boosting weight, and drops
+        X → Y if knocking out Y moves X. It ranks best in simulations; a pair need not pass LCD.
+    preselect
+        The number of predictors of each gene. None tests all pairs, as published.
+    subsamples
+        The number of halves. None uses all the rows, once.
+    threshold
+        The least fraction of the halves that must choose a pair for it to be listed.
+    score
+        For the variants other than ``"combined"``. ``"count"`` ranks by that fraction, and
+        ``"evidence"`` by the sum of −log p(C, Y) over the halves.
+    order, top
+        An order to use in place of `infer_order`'s, and the fraction of effects with which
+        `complete_order` places the other genes.
+    test, relations, alpha_dependence, alpha_independence, forbidden
+        As for `lcd`.
+    n_jobs
+        Workers for the halves; −1 is every core. The result does not depend on it.
+
+    Examples
+    --------
+    >>> from pgmkit.models.organism import Organism
+    >>> organism = Organism.random(40, seed=0)
+    >>> data = organism.experiment(40, wild_types=30, seed=0)
+    >>> best = knockout_lcd(data, "target", subsamples=20, seed=0).edges.iloc[0]
+    >>> bool(organism.ancestry.loc[best["source"], best["target"]])
+    True
+
+    References
+    ----------
+    Versteeg and Mooij (2019). Boosting local causal discovery in high-dimensional expression
+    data. IEEE BIBM.
+    de Boer (2020), on order-based contexts for LCD.
+    """
+    check_choice("context", context, ["order", "original"])
+    check_choice("variant", variant, list(_VARIANTS))
+    check_range("threshold", threshold, 0, 1, closed=True)
+    check_range("top", top, 0, 1, closed=True)
+    rule = Rule(test, relations, alpha_dependence, alpha_independence)
+    method = Method(_VARIANTS[variant], context, leave_out=variant != "published")
+    settings = Settings((method,), rule, preselect, subsamples, score)
+    seeds = seed_sequence(seed)
+    screen = read_screen(data, intervention, missing)
+    genes, names = screen.genes, list(screen.genes)
+    banned = edge_mask(forbidden, names, what="forbidden")
+    if context == "original" and screen.row_target.min() >= 0:
+        raise ValueError(
+            "There are no wild types (rows with a blank target), so the original context is "
+            'constant. Use context="order" (--context order).'
+        )
+
+    rows, everything = np.arange(len(screen.values)), np.ones(len(genes), bool)
+    plan = make_plan(screen, rows, everything, seeds.spawn(1)[0], order=order, top=top)
+    testable = plan.testable(context)
+    if not testable.any():
+        problem = (
+            f"No gene has {MIN_CONTEXT_ROWS} rows in both of its contexts ({plan.knockouts:,} "
+            f"knock-outs, {len(rows) - plan.knockouts:,} wild types), so LCD can test nothing."
+        )
+        if variant != "combined":
+            raise ValueError(f"{problem} Add rows, or read the effects off effect_table.")
+        warn(f"{problem} The ranking rests on boosting and the knock-outs' own effects.")
+
+    [[found]] = score_pairs(screen, [plan], settings, seeds, n_jobs, progress)
+    allowed = ~banned[found["x"], found["y"]]
+    found = found[allowed & (found["frequency"] >= threshold) & (found["score"] > 0)]
+    evidence = {name: column.to_numpy() for name, column in found.items()}
+    result = KnockoutClaims(
+        names,
+        claims_table(genes, evidence.pop("x"), evidence.pop("y"), evidence),
+        method="knockout-lcd",
+        parameters={
+            "context": context,
+            "variant": variant,
+            "preselect": preselect,
+            "subsamples": subsamples,
+            "threshold": threshold,
+            "score": score,
+            "order": None if order is None else plan.order,
+            "top": top,
+            **asdict(rule),
+            "forbidden": mask_pairs(banned, names),
+            "missing": missing,
+        },
+        checksum=screen.checksum,
+        seed=seed,
+    )
+    result.order, result.skipped = plan.order, list(genes[~testable])
+    result.unmeasured = list(screen.targets[screen.target_gene < 0])
+    return result

@@ -1,0 +1,1 @@
+"""Local causal discovery: ancestral claims from an exogenous context."""

@@ -1,0 +1,183 @@
+"""The six relations of LCD, and their exact p-values for a list of pairs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from pgmkit._messages import check_choice, check_range
+from pgmkit.independence._invariance import NEGLIGIBLE, mean_variance_log_p
+
+# Each is (a, b, given). The first must be an independence, and the others dependences.
+TRIPLES = ("CYX", "CY", "CX", "XY", "XYC", "CXY")
+RELATIONS = {"versteeg": (1, 2), "cooper": (1, 3, 4), "all": (1, 2, 3, 4, 5, 6)}
+TESTS = ("mean_variance", "fisher_z")
+MAX_COLUMNS = 25_000
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a pair must pass to become a claim."""
+
+    test: str = "mean_variance"
+    relations: str = "versteeg"
+    alpha_dependence: float = 0.01
+    alpha_independence: float = 0.01
+
+    def __post_init__(self) -> None:
+        check_choice("test", self.test, TESTS)
+        check_choice("relations", self.relations, list(RELATIONS))
+        check_range("alpha_dependence", self.alpha_dependence, 0, 1)
+        check_range("alpha_independence", self.alpha_independence, 0, 1)
+
+    @property
+    def required(self) -> np.ndarray:
+        """Which of the six relations count."""
+        return np.isin(np.arange(1, 7), RELATIONS[self.relations])
+
+    @property
+    def reported(self) -> np.ndarray:
+        """The required relations, and relation 2, whose p-value ranks the claims."""
+        return self.required | (np.arange(6) == 1)
+
+    def holds(self, log_p: np.ndarray) -> np.ndarray:
+        """Whether each relation holds; the last axis has the six log p-values."""
+        holds = log_p < math.log(self.alpha_dependence)
+        holds[..., 0] = log_p[..., 0] >= math.log(self.alpha_independence)
+        return holds
+
+    def claims(self, log_p: np.ndarray) -> np.ndarray:
+        """Whether all the required relations hold."""
+        return self.holds(log_p)[..., self.required].all(axis=-1)
+
+
+def log_p_values(
+    columns: np.ndarray,
+    bounds: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    test: str,
+    wanted: np.ndarray,
+    left_out: np.ndarray | None = None,
+) -> np.ndarray:
+    """The six log p-values of each pair (xs[i], ys[i]); NaN for those that are not `wanted`.
+
+    `columns` come from `unit_columns`. Samples are sorted by context: for the cause x, context k
+    runs from ``bounds[x, k]`` to ``bounds[x, k + 1]``.
+    The range ``left_out[y]`` is ignored in the tests on the effect y.
+    """
+    if left_out is None:
+        left_out = np.zeros((len(columns), 2), np.int64)
+    bounds, left_out, xs, ys = (
+        np.array(a, np.int64, order="C") for a in (bounds, left_out, xs, ys)
+    )
+    log_p = np.full((len(xs), 6), np.nan)
+    step = max(1, 50_000_000 // (columns.shape[1] + 500 * bounds.shape[1]))
+    for start in range(0, len(xs), step):  # returning to Python lets an interrupt through
+        part = slice(start, start + step)
+        fisher = test == "fisher_z"
+        _test_pairs(columns, bounds, left_out, xs[part], ys[part], fisher, wanted, log_p[part])
+    return log_p
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _test_pairs(
+    columns: np.ndarray,
+    bounds: np.ndarray,
+    left_out: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    fisher: bool,
+    wanted: np.ndarray,
+    log_p: np.ndarray,
+) -> None:
+    contexts = bounds.shape[1] - 1
+    moments, residuals = np.empty((6, contexts)), np.empty((2, contexts))
+    for i in range(len(xs)):
+        x, y = columns[xs[i]], columns[ys[i]]
+        n = sx = sy = sxx = syy = sxy = wxx = wyy = wxy = 0.0
+        smallest = np.inf
+        for k in range(contexts):
+            start, stop = bounds[xs[i], k], bounds[xs[i], k + 1]
+            pause = min(max(left_out[ys[i], 0], start), stop)
+            resume = min(max(left_out[ys[i], 1], start), stop)
+            before = _moments(x[start:pause], y[start:pause])
+            after = _moments(x[resume:stop], y[resume:stop])
+            for m in range(6):
+                moments[m, k] = before[m] + after[m]
+            nk, kx, ky = moments[0, k], moments[1, k], moments[2, k]
+            n, sx, sy, smallest = n + nk, sx + kx, sy + ky, min(smallest, nk)
+            sxx, syy, sxy = sxx + moments[3, k], syy + moments[4, k], sxy + moments[5, k]
+            wxx, wyy, wxy = wxx + kx * kx / nk, wyy + ky * ky / nk, wxy + kx * ky / nk
+        wxx, wyy, wxy = sxx - wxx, syy - wyy, sxy - wxy  # within the contexts
+        sxx, syy, sxy = sxx - sx * sx / n, syy - sy * sy / n, sxy - sx * sy / n
+        if smallest < 2 or min(sxx, syy) < NEGLIGIBLE:
+            continue
+        for r in range(6):
+            if not wanted[r]:
+                continue
+            if r == 3:
+                log_p[i, r] = _fisher_log_p(sxy, sxx, syy, n - 3)
+            elif r == 4:
+                log_p[i, r] = _fisher_log_p(wxy, wxx, wyy, n - contexts - 2)
+            else:  # the context against the residual a·x + b·y
+                a, b = (-sxy / sxx if r == 0 else 0.0, 1.0) if r < 2 else (1.0, 0.0)
+                b = -sxy / syy if r == 5 else b
+                for k in range(contexts):
+                    residuals[0, k] = a * moments[1, k] + b * moments[2, k]
+                    residuals[1, k] = (
+                        a * a * moments[3, k] + b * b * moments[4, k] + 2 * a * b * moments[5, k]
+                    )
+                if fisher:
+                    ss = a * a * sxx + b * b * syy + 2 * a * b * sxy
+                    given, spread = (moments[1], sxx) if r == 0 else (moments[2], syy)
+                    spread = spread if r == 0 or r == 5 else np.inf
+                    log_p[i, r] = _indicator_log_p(moments[0], residuals[0], ss, given, spread)
+                else:
+                    log_p[i, r] = mean_variance_log_p(moments[0], residuals[0], residuals[1])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _moments(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float, float, float]:
+    sx = sy = sxx = syy = sxy = 0.0
+    for i in range(len(x)):
+        sx += x[i]
+        sy += y[i]
+        sxx += x[i] * x[i]
+        syy += y[i] * y[i]
+        sxy += x[i] * y[i]
+    return float(len(x)), sx, sy, sxx, syy, sxy
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fisher_log_p(sab: float, saa: float, sbb: float, freedom: float) -> float:
+    """Fisher's z test from centred sums of squares and products."""
+    if min(saa, sbb) < NEGLIGIBLE or freedom <= 0:
+        return 0.0
+    r = min(abs(sab) / np.sqrt(saa * sbb), 1 - 1e-16)
+    u = math.atanh(r) * np.sqrt(freedom / 2)
+    if u < 25:
+        return np.log(math.erfc(u))
+    return -u * u - np.log(u * np.sqrt(np.pi)) + np.log1p(-0.5 / (u * u))  # erfc would underflow
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _indicator_log_p(
+    counts: np.ndarray, sums: np.ndarray, ss: float, given: np.ndarray, spread: float
+) -> float:
+    """Fisher's z between a residual and each context's indicator, corrected by Bonferroni.
+
+    `given` holds the conditioning variable's sums, and `spread` its centred sum of squares:
+    infinite when there is no such variable.
+    """
+    n = total = total_given = least = 0.0
+    for k in range(len(counts)):
+        n, total, total_given = n + counts[k], total + sums[k], total_given + given[k]
+    splits = 1 if len(counts) == 2 else len(counts)
+    for k in range(splits):
+        share = counts[k] / n
+        scc = counts[k] * (1 - share) - (given[k] - share * total_given) ** 2 / spread
+        freedom = n - 3 if spread == np.inf else n - 4
+        least = min(least, _fisher_log_p(sums[k] - share * total, scc, ss, freedom))
+    return min(0.0, least + np.log(float(splits)))
