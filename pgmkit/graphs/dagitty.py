@@ -117,7 +117,7 @@ def _read_end(part: Any, diagram: Diagram, depth: int) -> list[str]:
         return _read_statements(statements, diagram, depth + 1)
     if _is_reserved(part):
         raise error_at(part, f'{part} is a reserved word. Put it in quotes: "{part}".')
-    name = _unquote(part)
+    name = unquoted(part)
     diagram.nodes[name] = None
     return [name]
 
@@ -125,33 +125,31 @@ def _read_end(part: Any, diagram: Diagram, depth: int) -> list[str]:
 def _read_attribute(nodes: list[str], diagram: Diagram, key: Any, value: Any = None) -> None:
     if key == "pos":
         try:
-            x, y = map(float, _unquote(value or "").split(","))
+            x, y = map(float, unquoted(value or "").split(","))
         except ValueError:
             x = y = math.nan
         if not (math.isfinite(x) and math.isfinite(y)):
             raise error_at(key, 'a position is two numbers in quotes, such as pos="0.5,1".')
         diagram.positions.update(dict.fromkeys(nodes, (x, y)))
     elif key.lower() in _ALIASES:
-        if value is None or _unquote(value).lower() not in ("0", "false"):
+        if value is None or unquoted(value).lower() not in ("0", "false"):
             diagram.marks[_ALIASES[key.lower()]] += nodes
     elif value is None:
         warn(f"Line {key.line}: ignored the mark [{key}]. The marks are {', '.join(MARKS)}.")
 
 
-def _unquote(token: str) -> str:
+def unquoted(token: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token.startswith('"') else str(token)
 
 
-def _quoted(name: Hashable) -> str:
+def quoted(name: Hashable) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", str(name)) + '"'
 
 
 def spelt(name: Hashable) -> str:
     """A name as dagitty needs it: bare if that is safe, or else in quotes."""
     text = str(name)
-    return (
-        text if re.fullmatch(r"[A-Za-z0-9_.]+", text) and text not in _RESERVED else _quoted(text)
-    )
+    return text if re.fullmatch(r"[A-Za-z0-9_.]+", text) and text not in _RESERVED else quoted(text)
 
 
 def check_spellings(names: Iterable[Hashable], kind: str = "nodes") -> None:
@@ -186,7 +184,7 @@ def write_dot(diagram: Diagram) -> str:
     check_spellings(diagram.nodes)
     latent = set(diagram.marks["latent"])
     styles = {"->": "", "--": " [dir=none]", "<->": " [dir=both]"}
-    lines = [_quoted(node) + " [style=dashed]" * (node in latent) for node in diagram.nodes]
+    lines = [quoted(node) + " [style=dashed]" * (node in latent) for node in diagram.nodes]
     for arrow, pairs in diagram.edges.items():
-        lines += [f"{_quoted(a)} -> {_quoted(b)}{styles[arrow]}" for a, b in pairs]
+        lines += [f"{quoted(a)} -> {quoted(b)}{styles[arrow]}" for a, b in pairs]
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
+from pgmkit._messages import counted
+
 _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\backslash{}",
     "^": r"\hat{}",
@@ -16,8 +18,8 @@ _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
 
 def _symbol(name: Hashable) -> str:
     text = re.sub(r"\s", " ", str(name))
-    if match := re.fullmatch(r"([^\W\d_])(?:_?(\d+)|\[([\d,]+)\])?", text):
-        letter, subscript = match[1], match[2] or match[3]
+    if match := re.fullmatch(r"([^\W\d_])(?:_?(\d+(?:_\d+)*))?", text):
+        letter, subscript = match[1], (match[2] or "").replace("_", ",")
         return f"{letter}_{{{subscript}}}" if subscript else letter
     return r"\mathrm{" + "".join(_LATEX.get(character, character) for character in text) + "}"
 
@@ -48,6 +50,5 @@ def factorisation(families: Iterable[tuple[Hashable, Sequence[Hashable]]]) -> Fa
 def summary(kind: str, statements: Sequence[str], nodes: int, edges: int) -> str:
     """The call that rebuilds a small graph, or the size of a large one."""
     text = "; ".join(statements)
-    return (
-        f"{kind}({text!r})" if len(text) <= 300 else f"<{kind}: {nodes:,} nodes, {edges:,} edges>"
-    )
+    size = f"{counted(nodes, 'node')}, {counted(edges, 'edge')}"
+    return f"{kind}({text!r})" if len(text) <= 300 else f"<{kind}: {size}>"

@@ -1,0 +1,152 @@
+"""The Bayesian Interchange Format (BIF), in both its bnlearn and its JavaBayes dialect."""
+
+import math
+import re
+from collections.abc import Hashable, Mapping
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from pgmkit.graphs.dagitty import check_spellings, quoted, unquoted
+from pgmkit.graphs.grammar import error_at, make_parser, parse
+from pgmkit.models.cpt import CPT, as_states, stack_rows, table_shape
+from pgmkit.models.elimination import MAX_CELLS
+from pgmkit.models.factor import state_number
+
+_WORD = r'(?:(?!\/[\/*])[^\s,;(){}\[\]|"\ufeff])++'
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?![\w.+-])"
+_GRAMMAR = rf"""
+start: (_network | variable | probability)*
+_network: "network" names? "{{" _PROPERTY* "}}"
+variable: "variable" _name "{{" _PROPERTY* _type _PROPERTY* "}}"
+_type: "type" "discrete" "[" COUNT "]" "{{" names "}}" ";"
+probability: "probability" "(" _name ("|" | ",")? [names] ")" "{{" (_entry | _PROPERTY)* "}}"
+_entry: row | table | default
+row: "(" names ")" NUMBERS+ ";"
+table: "table" NUMBERS+ ";"
+default: "default" NUMBERS+ ";"
+names: _name (","? _name)*
+_name: WORD | QUOTED
+
+COUNT: /\d{{1,9}}/
+NUMBERS: /(?:{_NUMBER}\s*+,?\s*+)++/
+WORD: /{_WORD}/
+QUOTED: /"(?:[^"\\]|\\.)*+"/s
+_PROPERTY: /property\b(?:"[^"]*+"|[^;"])*+;/
+%ignore /[\s\ufeff]+/
+%ignore /\/\/[^\n]*/
+%ignore /\/\*.*?\*\//s
+"""
+_WORDS = {"WORD": "a name", "QUOTED": "a name", "COUNT": "a count", "NUMBERS": "a number"}
+
+
+@cache
+def _parser() -> Any:
+    return make_parser(_GRAMMAR)
+
+
+def parse_bif(text: str) -> dict[Hashable, CPT]:
+    """The tables of a BIF text, in the order in which it declares its variables."""
+    blocks = parse(_parser(), text, _WORDS).children
+    states: dict[Hashable, tuple[Hashable, ...]] = {}
+    tables: dict[Hashable, CPT] = {}
+    declarations = [block.children for block in blocks if block.data == "variable"]
+    if not declarations:
+        raise ValueError("The text declares no variable. Is it in BIF?")
+    for name, count, names in declarations:
+        own = _names(names)
+        if unquoted(name) in states:
+            raise error_at(name, f"the variable {name} is declared twice.")
+        if not len(set(own)) == len(own) == int(count):
+            raise error_at(name, f"{name} should have {count} distinct states, but lists {own}.")
+        states[unquoted(name)] = as_states(name, own)
+
+    cells = 0
+    for name, given, *entries in (b.children for b in blocks if b.data == "probability"):
+        node, parents = unquoted(name), _names(given)
+        for token in (name, *(given.children if given else ())):
+            if unquoted(token) not in states:
+                raise error_at(token, f"{token} is not declared. Add a variable block for it.")
+        if node in tables:
+            raise error_at(name, f"{name} has a second probability block. Keep one.")
+        cells += math.prod(table_shape(node, parents, states))
+        if cells > MAX_CELLS:
+            raise error_at(name, f"the tables hold over {MAX_CELLS:,} numbers, the limit.")
+        tables[node] = CPT(parents, states[node], _read_entries(name, parents, entries, states))
+
+    for name, _, _ in declarations:
+        if unquoted(name) not in tables:
+            raise error_at(name, f"{name} has no probability block. Add one.")
+    return {node: tables[node] for node in states}
+
+
+def _names(tree: Any) -> tuple[str, ...]:
+    return tuple(map(unquoted, tree.children)) if tree else ()
+
+
+def _read_entries(name: Any, parents: tuple, entries: list[Any], states: Mapping) -> np.ndarray:
+    node = unquoted(name)
+    shape = table_shape(node, parents, states)
+    rows: dict[tuple[int, ...], np.ndarray] = {}
+    base = None
+    for entry in entries:
+        labels, *tokens = entry.children if entry.data == "row" else (None, *entry.children)
+        values = np.array(" ".join(tokens).replace(",", " ").split(), dtype=float)
+        needed = math.prod(shape) if entry.data == "table" else shape[-1]
+        if len(values) != needed:
+            raise error_at(tokens[0], f"{name} needs {needed} numbers here, not {len(values)}.")
+        if labels is not None:
+            if (row := _row_number(labels, parents, states)) in rows:
+                raise error_at(tokens[0], f"this row of {name} was already given.")
+            rows[row] = values
+        elif base is not None:
+            raise error_at(tokens[0], f"{name} already has a table or a default.")
+        elif entry.data == "table":
+            # In this form the node's own state changes slowest, and the last parent's fastest.
+            base = values.reshape(shape[-1], -1).T.reshape(shape)
+        else:
+            base = np.tile(values, (*shape[:-1], 1))
+    if base is None:
+        try:
+            return stack_rows(node, parents, states, rows)
+        except ValueError as error:
+            raise error_at(name, str(error)) from None
+    for row, values in rows.items():
+        base[row] = values
+    return base
+
+
+def _row_number(labels: Any, parents: tuple, states: Mapping) -> tuple[int, ...]:
+    first = labels.children[0]
+    if len(labels.children) != len(parents):
+        raise error_at(first, f"a row needs one state for each of the parents {list(parents)}.")
+    try:
+        return tuple(state_number(states, *p) for p in zip(parents, _names(labels), strict=True))
+    except ValueError as error:
+        raise error_at(first, str(error)) from None
+
+
+def _spelt(*names: Hashable) -> str:
+    return ", ".join(
+        str(name) if re.fullmatch(_WORD, str(name)) else quoted(name) for name in names
+    )
+
+
+def write_bif(tables: Mapping[Hashable, CPT]) -> str:
+    """BIF text with labelled rows, and numbers that read back exactly."""
+    check_spellings(tables)
+    lines = ["network unknown {", "}"]
+    for node, table in tables.items():
+        check_spellings(table.states, "states")
+        kind = f"  type discrete [ {len(table.states)} ] {{ {_spelt(*table.states)} }};"
+        lines += [f"variable {_spelt(node)} {{", kind, "}"]
+    for node, (parents, states, values) in tables.items():
+        lines.append(f"probability ( {_spelt(node)}{' | ' * bool(parents)}{_spelt(*parents)} ) {{")
+        labels = product(*(tables[parent].states for parent in parents))
+        for label, row in zip(labels, values.reshape(-1, len(states)).tolist(), strict=True):
+            start = f"({_spelt(*label)})" if parents else "table"
+            lines.append(f"  {start} {', '.join(map(repr, row))};")
+        lines.append("}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,360 @@
+"""The discrete Bayesian network, and every question that can be put to one."""
+
+from __future__ import annotations
+
+import gzip
+import math
+import zlib
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._files import write_files
+from pgmkit._messages import check_count, counted, warn
+from pgmkit._progress import Progress, reporting
+from pgmkit.graphs.dag import DAG, as_dag
+from pgmkit.graphs.grammar import MAX_CHARACTERS
+from pgmkit.graphs.structure import Names, reach
+from pgmkit.models import cpt, elimination
+from pgmkit.models.answers import Marginals, MostProbable, assignments, cards, rest
+from pgmkit.models.bif import parse_bif, write_bif
+from pgmkit.models.factor import Factor, state_index, state_number
+from pgmkit.models.junction_tree import JunctionTree
+from pgmkit.models.sampling import Sampler
+
+if TYPE_CHECKING:
+    from pgmkit.models.fitting import FittedNetwork
+    from pgmkit.tables.validation import Data
+
+Evidence = Mapping[Any, Any] | None
+
+MAX_SAMPLE_CELLS = 500_000_000
+_FEW_SAMPLES = 100
+_TABLES_SHOWN = 10
+
+
+class BayesianNetwork:
+    """A DAG with a table of conditional probabilities for each node. It never changes.
+
+    In every method ``evidence`` is what was seen and ``do`` is what was forced, as {node: state}.
+
+    Parameters
+    ----------
+    graph
+        A DAG, or anything that makes one. Leave it out if the headings name the parents.
+    tables
+        {heading: table}. A heading is a node, or ``"node | parent, parent"``. A table is one row
+        for a node without parents, and otherwise {the parents' states: row}, with the parents in
+        the order of the heading or else of ``graph.parents(node)``. A row is
+        {state: probability}, a list, or the one number P(true). DataFrames and arrays work too.
+    states
+        {node: its states}, to name the entries of lists and arrays. The default is 0, 1, ...
+
+    Examples
+    --------
+    >>> bn = BayesianNetwork({
+    ...     "season": {"dry": 0.75, "wet": 0.25},
+    ...     "rain | season": {"dry": 0.1, "wet": 0.7},
+    ... })
+    >>> bn.query("season", evidence={"rain": "true"}).round(2).to_dict()
+    {'dry': 0.3, 'wet': 0.7}
+    >>> bn.query("season", do={"rain": "true"}).round(2).to_dict()
+    {'dry': 0.75, 'wet': 0.25}
+    """
+
+    def __init__(
+        self,
+        graph: Any = None,
+        tables: Mapping[Any, Any] | None = None,
+        *,
+        states: Mapping[Any, Sequence[Hashable]] | None = None,
+    ) -> None:
+        if tables is None:
+            graph, tables = None, graph
+        if not isinstance(tables, Mapping) or not tables:
+            raise ValueError("A network needs {node: table}. To learn the tables, use .fit().")
+        dag = None if graph is None else as_dag(graph)
+        self._graph, self._tables = cpt.read_tables(dag, tables, states or {})
+        self._states = {node: table.states for node, table in self._tables.items()}
+        self._structure = self._graph._graph
+        number = self._structure.index
+        self._families = [[number[v] for v in (*t.parents, n)] for n, t in self._tables.items()]
+        self._values = [table.values for table in self._tables.values()]
+
+    @staticmethod
+    def fit(
+        graph: Any,
+        data: Data,
+        *,
+        prior: float = 0.0,
+        states: Mapping[Any, Sequence[Hashable]] | None = None,
+        missing: str = "error",
+    ) -> FittedNetwork:
+        """Estimate the tables from data, by counting.
+
+        ``prior`` is a count added to every cell. 0 gives the maximum-likelihood estimate, and
+        more the mean of a Dirichlet posterior. ``states`` can name states that the data lacks.
+        A row whose parent states never occur is uniform, and is listed in ``.unseen``.
+        """
+        from pgmkit.models.fitting import FittedNetwork
+
+        return FittedNetwork(as_dag(graph), data, prior=prior, states=states or {}, missing=missing)
+
+    @property
+    def graph(self) -> DAG:
+        return self._graph
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        return self._graph.nodes
+
+    @property
+    def states(self) -> dict[Hashable, tuple[Hashable, ...]]:
+        """{node: its states}."""
+        return dict(self._states)
+
+    @property
+    def parameter_count(self) -> int:
+        """The free parameters of all the tables: each row has one fewer than it has entries."""
+        return sum(values.size - values.size // values.shape[-1] for values in self._values)
+
+    @property
+    def joint_parameter_count(self) -> int:
+        """The free parameters that one table over all the nodes would have."""
+        return math.prod(map(len, self._states.values())) - 1
+
+    def table(self, node: Hashable) -> pd.DataFrame:
+        """P(node | parents), with a row for each combination of the parents' states."""
+        values = self._values[self._structure.number(node)]
+        return cpt.table_frame(node, self._tables[node].parents, self._states, values)
+
+    def factors(self) -> list[Factor]:
+        """Each node's table as a Factor. Their product is the joint distribution."""
+        return [self._factor(node) for node in self.nodes]
+
+    def _factor(self, node: Hashable) -> Factor:
+        table = self._tables[node]
+        return Factor({v: self._states[v] for v in (*table.parents, node)}, table.values)
+
+    def replace(self, tables: Mapping[Any, Any]) -> BayesianNetwork:
+        """A network with these tables changed. Parents keep the order that ``table`` shows."""
+        changed: dict[Any, Any] = dict(self._tables)
+        for heading, table in tables.items():
+            node, parents = cpt.read_heading(heading, table, self._graph)
+            self._structure.number(node)
+            changed[node] = cpt.Typed(parents or self._tables[node].parents, table)
+        return BayesianNetwork(self._graph, changed, states=self._states)
+
+    def do(self, interventions: Mapping[Any, Any]) -> BayesianNetwork:
+        """The network after forcing each node to a state: it no longer listens to its parents."""
+        tables = dict(self._tables)
+        for number, state in self._numbered(interventions).items():
+            states = self._states[self.nodes[number]]
+            tables[self.nodes[number]] = cpt.CPT(
+                (), states, 1.0 * (np.arange(len(states)) == state)
+            )
+        return BayesianNetwork(self._graph.do(list(interventions)), tables)
+
+    def _after(self, do: Evidence) -> BayesianNetwork:
+        return self.do(do) if self._numbered(do) else self
+
+    def _numbered(self, evidence: Any) -> dict[int, int]:
+        if evidence is None:
+            return {}
+        if not isinstance(evidence, Mapping | pd.Series):
+            raise ValueError(
+                f"Give evidence and interventions as {{node: state}}, not {evidence!r}."
+            )
+        number = self._structure.number
+        return {number(v): state_number(self._states, v, state) for v, state in evidence.items()}
+
+    def _named(self, numbered: Mapping[int, int]) -> dict[Hashable, Hashable]:
+        names = self.nodes
+        return {names[i]: self._states[names[i]][state] for i, state in numbered.items()}
+
+    def _check_possible(self, log_probability: float, observed: Mapping[int, int]) -> None:
+        if log_probability == -math.inf:
+            raise ValueError(
+                f"The evidence {assignments(self._named(observed))} has probability zero: it is "
+                "impossible in this network, so nothing follows from it. Change or drop a part."
+            )
+
+    def query(self, nodes: Names, evidence: Evidence = None, *, do: Evidence = None) -> pd.Series:
+        """P(nodes | evidence, do), by variable elimination. Several nodes give their joint."""
+        targets, observed = self._structure.numbers(nodes), self._numbered(evidence)
+        if not targets or len(set(targets)) < len(targets):
+            raise ValueError("Name one or more nodes to query, each once.")
+        joint = self._after(do)._eliminate(targets, observed)
+        self._check_possible(joint.log_values.max(), observed)
+        return joint.normalised().to_series().rename("probability")
+
+    def joint(self) -> pd.Series:
+        """The probability of every combination of states."""
+        return self.query(list(self.nodes))
+
+    def probability(self, evidence: Evidence, *, do: Evidence = None) -> float:
+        """The probability that some nodes, or all, are in the given states."""
+        return math.exp(self.log_probability(evidence, do=do))
+
+    def log_probability(self, evidence: Evidence, *, do: Evidence = None) -> float:
+        """The natural logarithm of ``probability``, which stays finite where that underflows."""
+        return float(self._after(do)._eliminate([], self._numbered(evidence)).log_values)
+
+    def _eliminate(self, targets: list[int], observed: dict[int, int]) -> Factor:
+        """P(targets, evidence). Only their ancestors matter: any other table sums to 1."""
+        states = {self.nodes[i]: self._states[self.nodes[i]] for i in targets}
+        if math.prod(max(len(own), 2) for own in states.values()) > elimination.MAX_CELLS:
+            raise ValueError(
+                f"The joint table of these {len(states)} nodes would pass the limit of "
+                f"{elimination.MAX_CELLS:,} numbers. Query fewer nodes, or use marginals()."
+            )
+        evidence = self._named(observed)
+        relevant = sorted(reach([*targets, *observed], self._structure.parents))
+        factors = [self._factor(self.nodes[i]).given(evidence) for i in relevant]
+        for node in states.keys() & evidence.keys():
+            factors.append(
+                Factor({node: states[node]}, [s == evidence[node] for s in states[node]])
+            )
+        sizes = {node: len(own) for factor in factors for node, own in factor.states.items()}
+        order = elimination.elimination_cliques([f.variables for f in factors], sizes, states)
+        joint = elimination.variable_elimination(factors, list(order))
+        return Factor._from_logs(states, joint._aligned(states))
+
+    @cached_property
+    def _tree(self) -> JunctionTree:
+        return JunctionTree(self._families, self._values)
+
+    @cached_property
+    def _layout(self) -> dict[Hashable, tuple[slice, pd.Index]]:
+        ends = accumulate(map(len, self._states.values()))
+        return {
+            node: (slice(end - len(own), end), state_index({node: own}))
+            for (node, own), end in zip(self._states.items(), ends, strict=True)
+        }
+
+    def marginals(self, evidence: Evidence = None, *, do: Evidence = None) -> Marginals:
+        """Every node's distribution, by belief propagation on a junction tree.
+
+        The first call builds the tree, and later ones without ``do`` reuse it.
+        """
+        observed = self._numbered(evidence)
+        log_probability, values = self._after(do)._tree.marginals(observed)
+        self._check_possible(log_probability, observed)
+        return Marginals(self._layout, values, self._named(observed), log_probability)
+
+    def most_probable(self, evidence: Evidence = None, *, do: Evidence = None) -> MostProbable:
+        """The most probable explanation: the likeliest joint state of all unobserved nodes."""
+        observed, tree = self._numbered(evidence), self._after(do)._tree
+        best, chosen = tree.most_probable(observed)
+        self._check_possible(best, observed)
+        states = self._named({i: chosen[i] for i in sorted(chosen) if i not in observed})
+        return MostProbable(states, min(math.exp(best - tree.marginals(observed)[0]), 1.0))
+
+    def _sampler(self) -> Sampler:
+        return Sampler(self._families, self._values, self._structure.order)
+
+    def sample(self, n: int, seed: int | None = None, *, do: Evidence = None) -> pd.DataFrame:
+        """``n`` independent rows, with a categorical column for each node."""
+        check_count("n", n)
+        if n * (len(self.nodes) + 32) > MAX_SAMPLE_CELLS:
+            most = MAX_SAMPLE_CELLS // (len(self.nodes) + 32)
+            raise ValueError(f"Sample at most {most:,} rows of this network at a time.")
+        codes, _ = self._after(do)._sampler().draw(n, np.random.default_rng(seed), {})
+        columns = (
+            pd.Categorical.from_codes(row, states.rename(None))
+            for row, (_, states) in zip(codes, self._layout.values(), strict=True)
+        )
+        frame = pd.DataFrame(dict(enumerate(columns)))
+        return frame.set_axis(pd.Index(self.nodes, tupleize_cols=False), axis="columns")
+
+    def likelihood_weighting(
+        self,
+        evidence: Evidence = None,
+        *,
+        do: Evidence = None,
+        samples: int = 50_000,
+        seed: int | None = None,
+        progress: Progress = True,
+    ) -> Marginals:
+        """Estimate every marginal from samples weighted by how well they explain the evidence.
+
+        It needs little memory on any network. Unlikely evidence leaves few samples with any
+        weight; the result's ``effective_samples`` tells how few.
+        """
+        check_count("samples", samples)
+        observed, sampler = self._numbered(evidence), self._after(do)._sampler()
+        with reporting(progress) as report:
+            rng = np.random.default_rng(seed)
+            log_probability, values, effective = sampler.weigh(samples, rng, observed, report)
+        if not effective:
+            raise ValueError(
+                f"None of {samples:,} samples agreed with the evidence. It has probability zero, "
+                "or is very rare: check it, or raise samples=."
+            )
+        if effective < min(_FEW_SAMPLES, samples / 2):
+            warn(
+                f"The weights leave only {effective:.0f} effective samples of {samples:,}, so "
+                "these estimates are rough. Raise samples=."
+            )
+        return Marginals(self._layout, values, self._named(observed), log_probability, effective)
+
+    def to_bif(self) -> str:
+        """The network as BIF text. Names and states become text."""
+        return write_bif(self._tables)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a BIF file, gzipped if the name ends in ``.gz``."""
+        content = self.to_bif().encode()
+        if Path(path).suffix == ".gz":
+            content = gzip.compress(content, mtime=0)
+        write_files({Path(path): content}, overwrite=overwrite)
+
+    def plot(self, **options: Any) -> Any:
+        """Draw the graph, with the options of ``pgmkit.plot.draw_graph``; return the axes."""
+        return self._graph.plot(**options)
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.nodes), 'node')}, {counted(len(self._graph.edges), 'edge')}"
+        return f"<BayesianNetwork: {size}, {counted(self.parameter_count, 'parameter')}>"
+
+    def _repr_html_(self) -> str:
+        from pgmkit.plot.graph import graph_html
+
+        shown = {}
+        for node in self._graph.topological_order()[:_TABLES_SHOWN]:
+            given = ", ".join(map(str, self._tables[node].parents))
+            table = self.table(node).rename_axis(columns=None)
+            html = table.to_html(max_rows=12, index=bool(given), float_format="{:.4g}".format)
+            shown[f"P({node}{' | ' * bool(given)}{given})"] = html
+        more = rest(len(self.nodes), _TABLES_SHOWN)
+        return graph_html(self._graph) + cards(shown) + (more and f"{more}: see .table(node)")
+
+
+def read_bif(source: str | PathLike[str] | IO[str]) -> BayesianNetwork:
+    """Read a network from a BIF file, which may be gzipped, or from an open text file.
+
+    Rows are matched by their labels, so their order does not matter. The ``table`` and
+    ``default`` forms are read too. A syntax error gives the line and column.
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> read_bif(StringIO('''
+    ...     variable coin { type discrete [ 2 ] { heads, tails }; }
+    ...     probability ( coin ) { table 0.5, 0.5; }'''))
+    <BayesianNetwork: 1 node, 0 edges, 1 parameter>
+    """
+    if not isinstance(source, str | PathLike):
+        return BayesianNetwork(parse_bif(source.read(MAX_CHARACTERS + 1)))
+    opener: Any = gzip.open if Path(source).suffix == ".gz" else open
+    try:
+        with opener(source, "rt", encoding="utf-8") as file:
+            return read_bif(file)
+    except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"{source} is not BIF text in UTF-8, plain or gzipped: {error}") from None
