@@ -158,6 +158,11 @@ def colide(
             "CoLiDE reached its limit of iterations and did not converge (see result.stages), so "
             "the graph may be poor. Raise limit=, or penalty= if there are few rows."
         )
+    if len(spread) > 1 and penalty >= spread.max() ** (2 if noise == "fixed" else 1):
+        warn(
+            f"The penalty {penalty:g} is in the units of the data, whose standard deviations are "
+            f"at most {spread.max():.2g}, so it leaves few edges or none. Lower penalty=."
+        )
     return result
 
 

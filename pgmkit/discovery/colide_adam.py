@@ -44,7 +44,7 @@ def _stage(
     rate: float,
     steps: int,
 ) -> Generator[Step, None, np.ndarray | None]:
-    """Minimise at one μ. Returns W, or None if W left the domain of h and the stage must restart."""
+    """Minimise at one μ. Returns W, or None if it left the domain of h and must start again."""
     mu, d = STAGES[stage][0], len(start)
     weights, sigma, memory = start.copy(), sigma.copy(), np.zeros((3, d, d))
     problem = (score.covariance, score.allowed, score.noise, score.penalty, score.floor, mu, s)

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 NEWCOMERS = 8
-_FAST = {"reassoc", "contract"}
+_FAST = {"reassoc", "contract", "arcp"}
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST)

@@ -27,8 +27,8 @@ class Problem(NamedTuple):
 class Families(NamedTuple):
     """One row for each node."""
 
-    parents: np.ndarray  # the first count[j] entries of row j
-    count: np.ndarray
+    parents: np.ndarray  # the first size[j] entries of row j
+    size: np.ndarray
     cost: np.ndarray
     matters: np.ndarray  # matters[j, i]: i is a parent of j, or would lower its cost as one
 
@@ -96,7 +96,7 @@ def _reinsert(
                 _refit(problem, trial, v, rank, k + (step > 0))
             change = others + trial.cost[v] - families.cost[v]
             if change < best:
-                best, place, n_kept = change - _TIE, k, trial.count[v]
+                best, place, n_kept = change - _TIE, k, trial.size[v]
                 for a in range(n_kept):
                     kept[a] = trial.parents[v, a]
     rank[v] = place
@@ -109,7 +109,7 @@ def _reinsert(
         rank[u] = k
         if matters[u, v]:
             _copy(trial, families, u)
-    order[place], families.count[v] = v, n_kept
+    order[place], families.size[v] = v, n_kept
     for a in range(n_kept):
         families.parents[v, a] = kept[a]
     _refit(problem, families, v, rank, place)
@@ -118,8 +118,8 @@ def _reinsert(
 
 @njit(cache=True, nogil=True)
 def _copy(source: Families, target: Families, j: int) -> None:
-    target.count[j], target.cost[j] = source.count[j], source.cost[j]
-    for a in range(source.count[j]):
+    target.size[j], target.cost[j] = source.size[j], source.cost[j]
+    for a in range(source.size[j]):
         target.parents[j, a] = source.parents[j, a]
     old, new = source.matters[j], target.matters[j]
     for i in range(len(old)):
@@ -133,12 +133,13 @@ def _refit(problem: Problem, families: Families, j: int, rank: np.ndarray, befor
     parents, matters = families.parents[j], families.matters[j]
     variance, covariance = Z[-1], Z[-2]  # of each node, and with j, given the parents
     worthwhile = -np.expm1(-price)  # the squared partial correlation that pays for an edge
-    k = 0
-    for a in range(families.count[j]):
+    # Typed constants, since numba would compile the callees again for each literal.
+    k = none = int(np.int64(0))
+    for a in range(families.size[j]):
         if rank[parents[a]] < before:
             parents[k] = parents[a]
             k += 1
-    _condition(C, Z, j, parents, 0, k, True)
+    _condition(C, Z, j, parents, none, none, k)
 
     for _ in range(len(C)):  # the cost falls each round; the bound only guards against rounding
         while k < len(parents) and variance[j] > _EXPLAINED:
@@ -151,7 +152,7 @@ def _refit(problem: Problem, families: Families, j: int, rank: np.ndarray, befor
                 break
             parents[k] = choice
             k += 1
-            _condition(C, Z, j, parents, k - 1, k, False)
+            _condition(C, Z, j, parents, k - 1, k - 1, k)
         grown = k
         while k > 0:
             weakest, loss = _weakest(Z, j, parents, k)
@@ -160,11 +161,11 @@ def _refit(problem: Problem, families: Families, j: int, rank: np.ndarray, befor
             k -= 1
             for a in range(weakest, k):
                 parents[a] = parents[a + 1]
-            _condition(C, Z, j, parents, weakest, k, True)
+            _condition(C, Z, j, parents, none, weakest, k)
         if k == grown:
             break
 
-    families.count[j], families.cost[j] = k, np.log(max(variance[j], _EXPLAINED)) + k * price
+    families.size[j], families.cost[j] = k, np.log(max(variance[j], _EXPLAINED)) + k * price
     bar = worthwhile * variance[j]
     for i in range(len(C)):
         matters[i] = allowed[i] & (covariance[i] ** 2 > bar * variance[i])
@@ -174,19 +175,19 @@ def _refit(problem: Problem, families: Families, j: int, rank: np.ndarray, befor
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def _condition(
-    C: np.ndarray, Z: np.ndarray, j: int, parents: np.ndarray, valid: int, k: int, afresh: bool
+    C: np.ndarray, Z: np.ndarray, j: int, parents: np.ndarray, given: int, valid: int, k: int
 ) -> None:
-    """Extend Z from `valid` rows to k, and update the conditional variances in its last rows.
+    """Extend Z from `valid` rows to k, and the conditional variances from `given` parents to k.
 
     Z[a] is every node's covariance with the standardised part of parent a that the earlier parents
     do not explain. So the parents' own columns of Z are their Cholesky factor.
     """
     d = len(C)
     variance, covariance = Z[-1], Z[-2]
-    if afresh:
+    if given == 0:
         for i in range(d):
             variance[i], covariance[i] = 1.0, C[j, i]
-    for a in range(0 if afresh else valid, k):
+    for a in range(given, k):
         row = Z[a]
         if a >= valid:
             source = C[parents[a]]

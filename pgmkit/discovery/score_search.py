@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pgmkit._messages import check_count, check_range, listed, warn
+from pgmkit._messages import check_count, check_range, counted, listed, warn
 from pgmkit._progress import Progress, Report, reporting
 from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
 from pgmkit.discovery.order_search import Families, Problem, refit_all, reinsert_all
@@ -46,7 +46,7 @@ def score_search(
     *,
     seed: int | None = 0,
     penalty: float | None = None,
-    restarts: int = 20,
+    restarts: int | None = None,
     max_parents: int | None = None,
     forbidden: Pairs = (),
     missing: str = "error",
@@ -69,7 +69,8 @@ def score_search(
         An edge costs penalty · log n, so 1 is the textbook BIC. The default is 2, or the extended
         BIC's 1 + 2 log(columns) / log n if that is more: with many columns, some fit by chance.
     restarts
-        How many times to start again. More can only lower the BIC.
+        How many times to start again. More can only lower the BIC. By default 50, or
+        10,000 / columns if that is fewer.
     max_parents
         By default a third of the rows. Near n parents, any variables would fit perfectly.
     forbidden
@@ -98,7 +99,8 @@ def score_search(
     Wienöbst, Henckel and Weichwald (2025). Embracing discrete search: a reasonable approach to
     causal structure learning. The first order, warm starts and restarts follow their FLOP.
     """
-    check_count("restarts", restarts, least=0)
+    if restarts is not None:
+        check_count("restarts", restarts, least=0)
     if seed is not None:
         check_count("seed", seed, least=0)
     if penalty is not None:
@@ -109,6 +111,7 @@ def score_search(
     n, d = table.n, len(table.names)
     banned = edge_mask(forbidden, table.names)
     penalty = penalty or max(2.0, float(1 + 2 * np.log(d) / np.log(n)))
+    restarts = min(50, 10_000 // d) if restarts is None else restarts
     most = min(max_parents or n // 3, n - 2, d)
 
     # From here on the variables are numbered in the first order, which the data alone decide.
@@ -121,12 +124,12 @@ def score_search(
     )
     with reporting(progress) as report:
         best = _search(problem, most, restarts, np.random.default_rng(seed), report)
-    parents = {int(order[j]): order[best.parents[j, : best.count[j]]].tolist() for j in range(d)}
+    parents = {int(order[j]): order[best.parents[j, : best.size[j]]].tolist() for j in range(d)}
     full = [table.names[j] for j in range(d) if len(parents[j]) == most < d - 1]
     if full and max_parents is None:
         warn(
-            f"With {n} rows a variable may have {most} parents, and {listed(full)} reached that, "
-            "so some edges may be chance. Raise penalty=, or set max_parents=."
+            f"With {n} rows a variable may have {counted(most, 'parent')}, and {listed(full)} "
+            "reached that, so some edges may be chance. Raise penalty=, or set max_parents=."
         )
 
     arcs = [(i, j) for j in range(d) for i in sorted(parents[j])]

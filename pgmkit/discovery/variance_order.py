@@ -96,7 +96,7 @@ def sortnregress(
         for j in range(d):
             report("sortnregress", j / d)
             refit_all(problem, families, rank, np.array([j]))
-            parents = families.parents[j, : families.count[j]]
+            parents = families.parents[j, : families.size[j]]
             slopes = np.linalg.lstsq(C[np.ix_(parents, parents)], C[parents, j])[0]
             weights[parents, j] = slopes * spread[j] / spread[parents]
     return WeightedResult(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -18,11 +18,11 @@ from pgmkit.tables.validation import Data, as_frame, numeric_table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PerNode = float | Mapping[Any, float] | pd.Series | Iterable[float]
+PerNode: TypeAlias = float | Mapping[Any, float] | pd.Series | Iterable[float]
 
 MAX_NODES = 10_000
 MAX_CELLS = 500_000_000
-_MAX_LABELLED_EDGES = 30
+_MAX_LABELLED_EDGES = 20
 
 
 class LinearSEM:
@@ -271,7 +271,7 @@ class LinearSEM:
         return pd.DataFrame(model._propagate(terms).T, columns=self._labels)
 
     def plot(self, *, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draw the graph, with the weights on its edges unless there are over thirty."""
+        """Draw the graph, with the weights on its edges unless there are over twenty."""
         from pgmkit.plot.graph import draw_graph
 
         return draw_graph(self._graph, ax=ax, **(self._drawing() | options))
@@ -288,7 +288,10 @@ class LinearSEM:
         labelled = self._edges if len(self._edges) <= _MAX_LABELLED_EDGES else {}
         fixed = (self._sigma == 0) & ~self._weights.any(axis=0)
         return {
-            "edge_labels": {edge: f"{weight:.3g}" for edge, weight in labelled.items()},
+            "edge_labels": {
+                edge: f"{weight:.{2 if abs(weight) < 1 else 3}g}"
+                for edge, weight in labelled.items()
+            },
             "intervened": list(self._labels[fixed]),
         }
 
@@ -328,7 +331,7 @@ def _read_weights(weights: Any, nodes: list[Hashable]) -> tuple[dict[Any, float]
                 raise ValueError(f"Each key of weights is a pair (source, target), not {edge!r}.")
         return {edge: _finite(w, f"The weight of {edge!r}") for edge, w in weights.items()}, nodes
     shape = np.shape(weights)
-    if len(shape) != 2 or shape[0] != shape[1]:
+    if len(shape) != 2 or shape[0] != shape[1] or np.asarray(weights).dtype.kind in "US":
         raise ValueError("weights must be {(source, target): weight} or a square matrix.")
     if isinstance(weights, pd.DataFrame):
         names = list(weights.columns)
