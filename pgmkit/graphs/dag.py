@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 
+from pgmkit._messages import check_count
 from pgmkit.graphs import separation
 from pgmkit.graphs.adjustment import back_door_graph
 from pgmkit.graphs.dagitty import MARKS, Diagram, read_dagitty, statements, write_dagitty, write_dot
@@ -176,10 +177,15 @@ class DAG:
         return take(map(Judge(self._graph, zs).explain, found), limit, "paths")
 
     def implied_independencies(
-        self, *, limit: int | None = 10_000
+        self, *, per_pair: int | None = None, limit: int | None = 10_000
     ) -> Listing[separation.Independence]:
-        """What data could refute: each minimal separator of each pair of observed nodes."""
-        found = separation.implied_independencies(self._graph, self._latent_numbers())
+        """What data could refute: each minimal separator of each pair of observed nodes.
+
+        ``per_pair`` keeps only so many for each pair, which tames the list on a large graph.
+        """
+        if per_pair is not None:
+            check_count("per_pair", per_pair)
+        found = separation.implied_independencies(self._graph, self._latent_numbers(), per_pair)
         return take(found, limit, "implied independencies")
 
     def minimal_separators(
@@ -253,7 +259,7 @@ class DAG:
 
     def equivalent_dags(self, *, limit: int | None = 1000) -> Listing[DAG]:
         """The DAGs with the same d-separations as this one, itself included."""
-        members = (self._with_edges(dag.edges) for dag in self.cpdag()._dags())
+        members = map(self._with_edges, self.cpdag()._orientations())
         return take(members, limit, "equivalent DAGs")
 
     def _with_edges(self, edges: Iterable[Edge]) -> DAG:

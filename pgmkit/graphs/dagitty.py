@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache
 from itertools import product
 from typing import Any
@@ -174,7 +175,7 @@ def write_dagitty(diagram: Diagram, kind: str) -> str:
         for node in nodes:
             options[node].append(mark)
     for node, position in diagram.positions.items():
-        x, y = (f"{value:.17f}" if "e" in repr(value) else repr(value) for value in position)
+        x, y = (f"{Decimal(repr(value)):f}" for value in position)
         options[node].append(f'pos="{x},{y}"')
     lines = [spelt(node) + (f" [{','.join(own)}]" if own else "") for node, own in options.items()]
     return "\n".join([kind + " {", *lines, *statements((), diagram.edges), "}"]) + "\n"

@@ -23,6 +23,7 @@ def parse(parser: Any, text: str, words: Mapping[str, str]) -> Any:
 
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"The text is longer than {MAX_CHARACTERS:,} characters, the limit.")
+    offset: Any
     try:
         return parser.parse(text)
     except UnexpectedCharacters as error:

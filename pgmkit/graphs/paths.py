@@ -73,7 +73,9 @@ class Judge:
 
     def explain(self, nodes: list[int]) -> Path:
         names, parents = self.graph.names, self.graph.parents
-        roles, blockers, blocking, passing = [], [], [], []
+        roles, blockers = [], []
+        blocking: list[str] = []
+        passing: list[str] = []
         for before, node, after in zip(nodes, nodes[1:], nodes[2:], strict=False):
             arrows_in = (before in parents[node]) + (after in parents[node])
             roles.append(("fork", "chain", "collider")[arrows_in])

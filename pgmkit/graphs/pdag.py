@@ -125,17 +125,19 @@ class PDAG:
     def _dags(self) -> Iterator[DAG]:
         from pgmkit.graphs.dag import DAG
 
-        if self.conflicts:
-            return
+        for edges in () if self.conflicts else self._orientations():
+            try:
+                dag = DAG(edges, self._index)
+            except ValueError:  # A cycle in one orientation means that none is a DAG.
+                return
+            yield dag
+
+    def _orientations(self) -> Iterator[list[Edge]]:
         names, index = self.nodes, self._index
         directed = [(index[a], index[b]) for a, b in self.directed]
         undirected = [(index[a], index[b]) for a, b in self.undirected]
         for oriented in extensions(len(names), directed, undirected):
-            try:
-                dag = DAG([(names[a], names[b]) for a, b in directed + oriented], names)
-            except ValueError:  # A cycle in one extension means that none is a DAG.
-                return
-            yield dag
+            yield [*self.directed, *((names[a], names[b]) for a, b in oriented)]
 
     def to_networkx(self) -> nx.DiGraph:
         """A DiGraph whose edges have a ``kind``. Undirected edges and conflicts go both ways."""

@@ -82,7 +82,7 @@ class PlateDiagram:
         An edge joins the copies that agree on every plate which its two ends share.
         """
         nodes = self.copies(self.graph.nodes, **sizes)
-        links = [(None, edge) for edge in self.graph.edges]
+        links: list[tuple[str | None, Edge]] = [(None, edge) for edge in self.graph.edges]
         links += [(plate, edge) for plate, edges in self.steps.items() for edge in edges]
         _check_size(sum(self._count(edge, sizes) for _, edge in links))
         edges = []

@@ -7,7 +7,7 @@ Kloks and Kratsch (1998). Listing all minimal separators of a graph.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -152,10 +152,12 @@ def minimal_separators(
                 cuts.append(pushed)
 
 
-def implied_independencies(graph: Structure, latent: set[int]) -> Iterator[Independence]:
-    """Every minimal separator of every pair of observed nodes."""
+def implied_independencies(
+    graph: Structure, latent: set[int], per_pair: int | None
+) -> Iterator[Independence]:
+    """The minimal separators of every pair of observed nodes."""
     observed = [node for node in range(len(graph.names)) if node not in latent]
     for x, y in combinations(observed, 2):
         if x not in graph.parents[y] and y not in graph.parents[x]:
-            for cut in minimal_separators(graph.parents, [x], [y], latent):
+            for cut in islice(minimal_separators(graph.parents, [x], [y], latent), per_pair):
                 yield Independence(graph.names[x], graph.names[y], graph.named(cut))

@@ -21,7 +21,8 @@ def as_edges(edges: Iterable[Any]) -> tuple[Edge, ...]:
     pairs: dict[Edge, None] = {}
     for edge in edges:
         try:
-            tail, head = () if isinstance(edge, str | bytes | set | frozenset) else edge
+            ends: Any = () if isinstance(edge, str | bytes | set | frozenset) else edge
+            tail, head = ends
             pairs[tail, head] = None
         except (TypeError, ValueError):
             raise ValueError(

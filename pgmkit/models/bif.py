@@ -92,7 +92,8 @@ def _read_entries(name: Any, parents: tuple, entries: list[Any], states: Mapping
     rows: dict[tuple[int, ...], np.ndarray] = {}
     base = None
     for entry in entries:
-        labels, *tokens = entry.children if entry.data == "row" else (None, *entry.children)
+        tokens = list(entry.children)
+        labels = tokens.pop(0) if entry.data == "row" else None
         values = np.array(" ".join(tokens).replace(",", " ").split(), dtype=float)
         needed = math.prod(shape) if entry.data == "table" else shape[-1]
         if len(values) != needed:

@@ -230,7 +230,7 @@ def _numbers(node: Hashable, values: Any) -> np.ndarray:
 
 
 def _normalised(node: Hashable, parents: tuple, states: States, values: np.ndarray) -> np.ndarray:
-    in_range = ((values >= 0) & (values <= 1 + ROW_SUM_TOLERANCE)).all(axis=-1)
+    in_range = np.asarray(((values >= 0) & (values <= 1 + ROW_SUM_TOLERANCE)).all(axis=-1))
     totals = values.clip(0, 2).sum(axis=-1)
     if not (valid := in_range & (abs(totals - 1) <= ROW_SUM_TOLERANCE)).all():
         row = np.unravel_index(valid.argmin(), valid.shape)

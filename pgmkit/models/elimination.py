@@ -24,7 +24,7 @@ class TooLargeError(ValueError):
         super().__init__(
             f"Exact inference here needs tables of over {MAX_CELLS:,} numbers, the limit. "
             "Use likelihood weighting, bn.likelihood_weighting(evidence), for an estimate. "
-            "bn.query() about one node may also fit."
+            "A bn.query() that involves fewer nodes may also fit."
         )
 
 
@@ -57,7 +57,7 @@ def variable_elimination(factors: Iterable[Factor], order: Sequence[Hashable]) -
 
 
 def product(factors: Iterable[Factor]) -> Factor:
-    return math.prod(factors, start=Factor({}, 1.0))  # type: ignore[call-overload]
+    return math.prod(factors, start=Factor({}, 1.0))
 
 
 def elimination_cliques(

@@ -77,7 +77,8 @@ class JunctionTree:
         Seen as a matrix, cell (i, j) of the table belongs to ``rows[i] + columns[j]`` of the
         message, so the index takes far less room than the table.
         """
-        records, offsets, message_start = [], [], 0
+        records, message_start = [], 0
+        offsets: list[int] = []
         for number, nodes in links:
             strides = {node: math.prod(self._shape(nodes[i + 1 :])) for i, node in enumerate(nodes)}
             wide = max(64, math.isqrt(self._starts[number + 1] - self._starts[number]))

@@ -159,10 +159,10 @@ class BayesianNetwork:
             tables[self.nodes[number]] = cpt.CPT(
                 (), states, 1.0 * (np.arange(len(states)) == state)
             )
-        return BayesianNetwork(self._graph.do(list(interventions)), tables)
+        return BayesianNetwork(self._graph.do(list(interventions.keys())), tables)
 
     def _after(self, do: Evidence) -> BayesianNetwork:
-        return self.do(do) if self._numbered(do) else self
+        return self if do is None or not self._numbered(do) else self.do(do)
 
     def _numbered(self, evidence: Any) -> dict[int, int]:
         if evidence is None:

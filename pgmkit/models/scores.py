@@ -127,7 +127,7 @@ def _discrete(frame: pd.DataFrame, score: str, prior: float, missing: str) -> Se
         if score == "bdeu":
             seen = gammaln(prior / cells + counts) - gammaln(prior / cells)
             return seen.sum() + gammaln(prior) - gammaln(prior + n)
-        return counts @ np.log(counts / n) - _penalty(score, n) * (cells - 1)
+        return float(counts @ np.log(counts / n)) - _penalty(score, n) * (cells - 1)
 
     return h
 
@@ -145,7 +145,7 @@ def _gaussian(frame: pd.DataFrame, score: str, prior: float, missing: str) -> Se
             return units + _bge(n * block.T @ block, n, prior)
         if size >= n:
             raise ValueError(f"{n} rows are too few to fit a node with {size - 1} parents.")
-        log_det = 2 * np.log(np.abs(np.linalg.qr(block, mode="r").diagonal())).sum()
+        log_det = 2 * np.log(np.abs(np.diagonal(np.linalg.qr(block, mode="r")))).sum()
         fit = units - n / 2 * (size * math.log(2 * math.pi * math.e) + log_det)
         return fit - _penalty(score, n) * size * (size + 3) / 2
 

@@ -8,12 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from pgmkit._messages import warn
 from pgmkit.graphs.layout import HEIGHT, Layout, label, text_width
 from pgmkit.graphs.plates import PlateDiagram
-from pgmkit.graphs.sketch import MOST_NODES
 from pgmkit.plot.graph import _canvas, _curve, _draw_edge, _draw_node, _write
 from pgmkit.plot.style import BLUE, GREY, PALE, SHADE
 
+MOST_NODES = 30
+_BEAM = 12
 _PAD, _FOOT, _LOOP, _MARGIN = 11, 22, 46, 8
 
 Cells = dict[Hashable, tuple[int, int]]
@@ -82,13 +84,13 @@ def _draw_step(ax: Axes, layout: Layout, a: Hashable, b: Hashable) -> None:
 def _rings(diagram: PlateDiagram) -> dict[str, int]:
     """How far each box stands off its nodes: further than any smaller box that shares one."""
     plates, rings = diagram.plates, dict[str, int]()
-    for plate in sorted(list(plates)[::-1], key=lambda plate: len(plates[plate])):
+    for plate in sorted(plates, key=lambda plate: -len(plates[plate]))[::-1]:
         rings[plate] = 1 + max((rings[p] for p in rings if plates[p] & plates[plate]), default=0)
     return rings
 
 
 def _cells(diagram: PlateDiagram) -> Cells:
-    """A column and a row for each node. Rows follow the arrows; columns are chosen greedily."""
+    """A column and a row for each node. Rows follow the arrows; a beam search picks columns."""
     graph = diagram.graph.to_networkx()
     row = {n: i for i, nodes in enumerate(nx.topological_generations(graph)) for n in nodes}
     for node in reversed(list(row)):
@@ -97,19 +99,24 @@ def _cells(diagram: PlateDiagram) -> Cells:
     def plates_first(node: Hashable) -> list[bool]:
         return [node not in nodes for nodes in diagram.plates.values()]
 
-    cells: Cells = {}
-    for node in sorted(row, key=plates_first):
-        near = [cells[other][0] for other in nx.all_neighbors(graph, node) if other in cells]
-        used = [column for column, _ in cells.values()] or [0]
-        costs = {
-            column: (
-                _faults(diagram, cells | {node: (column, row[node])}),
-                sum((column - c) ** 2 for c in near or [0]),
-            )
-            for column in range(max(used) + 1, min(used) - 2, -1)
-        }
-        cells[node] = min(costs, key=costs.__getitem__), row[node]
-    return cells
+    def badness(cells: Cells) -> tuple[int, ...]:
+        slant = sum(
+            (cells[a][0] - cells[b][0]) ** 2 for a, b in graph.edges if {a, b} <= set(cells)
+        )
+        return *_faults(diagram, cells), slant
+
+    first, *others = sorted(row, key=plates_first)
+    best: list[Cells] = [{first: (0, row[first])}]
+    for node in others:
+        grown = []
+        for cells in best:
+            used = [column for column, _ in cells.values()]
+            columns = range(max(used) + 1, min(used) - 2, -1)
+            grown += [cells | {node: (column, row[node])} for column in columns]
+        best = sorted(grown, key=badness)[:_BEAM]
+    if badness(best[0])[1]:
+        warn("These plates could not be drawn apart: a box covers something that is not on it.")
+    return best[0]
 
 
 def _faults(diagram: PlateDiagram, cells: Cells) -> tuple[int, int, int]:

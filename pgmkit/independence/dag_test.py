@@ -1,0 +1,170 @@
+"""A DAG tested against data, one implied independence at a time.
+
+References
+----------
+Holm (1979). A simple sequentially rejective multiple test procedure.
+Benjamini and Hochberg (1995). Controlling the false discovery rate.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import check_choice, check_range, counted
+from pgmkit._progress import Progress, reporting
+from pgmkit.graphs.dag import as_dag
+from pgmkit.independence.single import TestResult, chi_squared, fisher_z, g_squared
+from pgmkit.models.scores import kind_of
+from pgmkit.tables.validation import (
+    Data,
+    _complete_rows,
+    as_frame,
+    categorical_table,
+    numeric_table,
+)
+
+_TESTS = {"fisher_z": fisher_z, "g_squared": g_squared, "chi_squared": chi_squared}
+_CORRECTIONS = {
+    "holm": "Holm's correction",
+    "bonferroni": "Bonferroni's correction",
+    "fdr": "false discovery rate",
+    "none": "no correction",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class DAGCheck:
+    """The result of :func:`check_dag`.
+
+    ``table`` has a row for each independence, least plausible first: independence, x, y, given,
+    statistic, p_value, p_adjusted, rejected. ``truncated`` tells if the limit left some untested.
+    """
+
+    table: pd.DataFrame
+    test: str
+    alpha: float
+    correction: str
+    truncated: bool
+
+    @property
+    def rejected(self) -> pd.DataFrame:
+        """The independencies that the data contradicts."""
+        return self.table[self.table.rejected]
+
+    def plot(self, *, ax: Any = None, limit: int = 20) -> Any:
+        """Draw the corrected p-values, up to ``limit`` of the smallest. Return the axes."""
+        from pgmkit.plot.dag_check import draw_dag_check
+
+        return draw_dag_check(self.table, self.alpha, ax=ax, limit=limit)
+
+    def _heading(self) -> str:
+        if self.table.empty:
+            return "The graph implies no independence among its observed nodes: nothing to test."
+        cut = " The limit left further independencies untested." * self.truncated
+        return (
+            f"{len(self.rejected):,} of {counted(len(self.table), 'test')} rejected an implied "
+            f"independence ({self.test}, α = {self.alpha:g}, {_CORRECTIONS[self.correction]}).{cut}"
+        )
+
+    def _shown(self, render: Callable[..., str]) -> str:
+        top = self.table.drop(columns=["x", "y", "given"]).head(10)
+        return render(top, index=False, float_format="{:.3g}".format) if len(top) else ""
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}\n{self._shown(pd.DataFrame.to_string)}".rstrip()
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self._heading())}</p>{self._shown(pd.DataFrame.to_html)}"
+
+
+def check_dag(
+    graph: Any,
+    data: Data,
+    *,
+    test: str | Callable[..., TestResult | float] = "auto",
+    alpha: float = 0.05,
+    correction: str = "holm",
+    per_pair: int | None = None,
+    limit: int | None = 10_000,
+    missing: str = "error",
+    progress: Progress = True,
+) -> DAGCheck:
+    """Test each independence that a DAG implies, and correct for the number of tests.
+
+    A rejection is evidence against the graph. Passing is weaker: every equivalent DAG passes
+    too, as does one with extra edges, and a small sample lets anything pass.
+
+    Parameters
+    ----------
+    graph, data
+        The data needs a column for each node that is not latent.
+    test
+        ``"fisher_z"``, ``"g_squared"``, ``"chi_squared"``, or a function of (data, x, y, given)
+        that returns a p-value. ``"auto"`` is G² for categories, and otherwise Fisher z.
+    correction
+        ``"holm"`` or ``"bonferroni"`` keep the chance of any false rejection below ``alpha``.
+        ``"fdr"`` is Benjamini and Hochberg's rule, and ``"none"`` makes no correction.
+    per_pair, limit
+        The most tests for one pair of nodes, and in all. On a large graph use ``per_pair=1``.
+    missing
+        ``"drop"`` leaves out incomplete rows, the same ones in every test.
+
+    Examples
+    --------
+    >>> from pgmkit.datasets.networks import student
+    >>> data = student().sample(1000, seed=0)
+    >>> len(check_dag("S <- I -> G", data).rejected)
+    0
+    >>> check_dag("S -> I <- G", data).rejected.independence.tolist()
+    ['S ⫫ G']
+    """
+    check_range("alpha", alpha, 0, 1)
+    check_choice("correction", correction, _CORRECTIONS)
+    check_choice("missing", missing, ["error", "drop"])
+    dag = as_dag(graph)
+    frame = as_frame(data, [node for node in dag.nodes if node not in dag.latent])
+    if test == "auto":
+        test = "g_squared" if kind_of(frame) == "discrete" else "fisher_z"
+    if callable(test):
+        run, name = test, getattr(test, "__name__", "custom test")
+    else:
+        check_choice("test", test, ["auto", *_TESTS])
+        run, name = _TESTS[test], test
+    if run is fisher_z:
+        frame = frame[numeric_table(frame, missing=missing, collinear=True).kept]
+    elif run in (g_squared, chi_squared):
+        frame = frame[categorical_table(frame, missing=missing).kept].astype("category")
+    else:
+        frame = frame[_complete_rows(frame, frame.isna().to_numpy(), missing)]
+
+    claims = dag.implied_independencies(per_pair=per_pair, limit=limit)
+    rows = []
+    with reporting(progress) as report:
+        for done, claim in enumerate(claims):
+            report("Testing", done / len(claims))
+            result = run(frame, claim.x, claim.y, list(claim.given))
+            p = result.p_value if isinstance(result, TestResult) else result
+            check_range(f"The p-value of {claim}", p, 0, 1, closed=True)
+            statistic = result.statistic if isinstance(result, TestResult) else np.nan
+            rows.append((repr(claim), claim.x, claim.y, tuple(claim.given), statistic, p))
+    table = pd.DataFrame(rows, columns=["independence", "x", "y", "given", "statistic", "p_value"])
+    table = table.sort_values("p_value", kind="stable", ignore_index=True)
+    table["p_adjusted"] = _corrected(table.p_value.to_numpy(float), correction)
+    table["rejected"] = table.p_adjusted < alpha
+    return DAGCheck(table, name, alpha, correction, claims.truncated)
+
+
+def _corrected(p: np.ndarray, correction: str) -> np.ndarray:
+    """Adjust p-values that are in increasing order."""
+    rank = np.arange(1, len(p) + 1)
+    if correction == "holm":
+        p = np.maximum.accumulate(p * rank[::-1])
+    elif correction == "bonferroni":
+        p = p * len(p)
+    elif correction == "fdr":
+        p = np.minimum.accumulate((p * len(p) / rank)[::-1])[::-1]
+    return np.minimum(p, 1.0)
