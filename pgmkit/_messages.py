@@ -4,7 +4,9 @@ import difflib
 import inspect
 import numbers
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 
@@ -12,8 +14,26 @@ class PgmkitWarning(UserWarning):
     """A result was computed, but there is something to know before trusting it."""
 
 
+_collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Gather this thread's warnings in a list. `warnings.catch_warnings` is not thread-safe."""
+    collected: list[str] = []
+    token = _collector.set(collected)
+    try:
+        yield collected
+    finally:
+        _collector.reset(token)
+
+
 def warn(text: str) -> None:
     """Warn, pointing at the first caller outside this package."""
+    if (collected := _collector.get()) is not None:
+        if text not in collected:
+            collected.append(text)
+        return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "pgmkit":
         frame, level = frame.f_back, level + 1

@@ -9,6 +9,9 @@ plt.switch_backend("agg")
 
 SHARED = Path(__file__).parents[2] / "shared"
 
+# A proxy address that cannot be parsed: any download fails at once, before a socket is opened.
+OFFLINE = {"https_proxy": "http://", "HTTPS_PROXY": "http://", "no_proxy": "", "NO_PROXY": ""}
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -32,6 +35,13 @@ def shared():
 def downloads(shared, monkeypatch):
     """Makes the loaders find the downloaded data sets without a network."""
     monkeypatch.setenv("PGMKIT_DATA", str(shared / "data" / "downloads"))
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    """An empty download cache, and no way to fill it."""
+    for name, value in (OFFLINE | {"PGMKIT_DATA": str(tmp_path / "cache")}).items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(autouse=True)

@@ -1,13 +1,13 @@
 """The one shape that every discovery method returns."""
 
 from collections.abc import Hashable, Mapping
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from pgmkit._files import PathLike, refuse_existing, write_files
+from pgmkit._html import tag
 from pgmkit._messages import counted, unknown
 from pgmkit.discovery import export
 
@@ -96,4 +96,4 @@ class Result:
     def _repr_html_(self) -> str:
         from pgmkit.plot.graph import graph_html
 
-        return f"<p>{escape(repr(self)[1:-1])}</p>{graph_html(self._drawn())}"
+        return tag("p", repr(self)[1:-1]) + graph_html(self._drawn())

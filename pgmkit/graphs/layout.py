@@ -9,7 +9,7 @@ and y grows downwards.
 import unicodedata
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import Any
 
 import networkx as nx
@@ -60,10 +60,13 @@ def text_width(text: str) -> float:
     return FONT * sum(map(em, text))
 
 
+def node_size(node: Hashable) -> tuple[float, float]:
+    return max(HEIGHT + 4, text_width(label(node)) + 18), HEIGHT
+
+
 def lay_out(sketch: Sketch, sizes: Sizes | None = None) -> Layout:
     """Place a graph, at its own positions if every node has one."""
-    if sizes is None:
-        sizes = {n: (max(HEIGHT + 4, text_width(label(n)) + 18), HEIGHT) for n in sketch.nodes}
+    sizes = sizes or {node: node_size(node) for node in sketch.nodes}
     if sketch.nodes and all(node in sketch.positions for node in sketch.nodes):
         parts = [_as_given(sketch, sizes)]
     else:
@@ -88,6 +91,26 @@ def lay_out(sketch: Sketch, sizes: Sizes | None = None) -> Layout:
     }
     _part_opposite_edges(centres, bends)
     return Layout({node: centres[node] for node in sketch.nodes}, sizes, bends, *extent)
+
+
+def adapted(old: Layout, sketch: Sketch, sizes: Sizes, moved: Points | None = None) -> Layout:
+    """Lay out a changed graph so that nodes stay where they were. New ones go on the right."""
+    centres, width = {}, old.width
+    for node in sketch.nodes:
+        half = np.array(sizes[node]) / 2 + _MARGIN
+        if node in old.centres:
+            centres[node] = np.maximum((moved or {}).get(node, old.centres[node]), half)
+        else:
+            centres[node] = np.array([width + _GAP_X + half[0], half[1]])
+            width += _GAP_X + 2 * half[0]
+    kept = {(b, a): points[::-1] for (a, b), points in old.bends.items()} | old.bends
+    kept = {edge: points for edge, points in kept.items() if not set(edge) & set(moved or ())}
+    bends = {(a, b): _around(a, b, centres, sizes, kept.get((a, b))) for a, b, _ in sketch.edges}
+    corners = [centres[node] + np.array(sizes[node]) / 2 for node in centres]
+    shift = np.maximum(_MARGIN - np.vstack([[_MARGIN] * 2, *bends.values()]).min(axis=0), 0)
+    extent = np.vstack([[0, 0], *corners, *bends.values()]).max(axis=0) + shift + _MARGIN
+    centres, bends = ({key: at + shift for key, at in part.items()} for part in (centres, bends))
+    return Layout(centres, sizes, bends, *extent)
 
 
 def _downhill(sketch: Sketch, group: set[Hashable]) -> nx.DiGraph:
@@ -129,7 +152,7 @@ def _layered(dag: nx.DiGraph, sizes: Sizes) -> tuple[Points, Points]:
         bottom = middle + half
     points = {node: np.array([x[node], y[node]]) for node in links}
     centres = {node: points[node] for node in dag}
-    return centres, {edge: _route(chain, points, centres, sizes) for edge, chain in chains.items()}
+    return centres, {edge: _route(stops, points, centres, sizes) for edge, stops in chains.items()}
 
 
 def _uncross(links: nx.Graph, depth: Mapping[Any, int]) -> list[list[Any]]:
@@ -201,12 +224,12 @@ def _slide(layers: list[list[Any]], links: nx.Graph, sizes: Sizes) -> dict[Any, 
     return x
 
 
-def _route(chain: list[Any], points: Points, centres: Points, sizes: Sizes) -> np.ndarray:
+def _route(stops: list[Any], points: Points, centres: Points, sizes: Sizes) -> np.ndarray:
     """A straight line where that is clear; otherwise one that keeps to the gaps between layers."""
-    ends = (chain[0], chain[-1])
+    ends = (stops[0], stops[-1])
     others = [node for node in centres if node not in ends]
-    path = np.array([points[node] for node in chain])
-    if len(chain) > 2 and not _hits(path[[0, -1]], others, centres, sizes):
+    path = np.array([points[node] for node in stops])
+    if len(stops) > 2 and not _hits(path[[0, -1]], others, centres, sizes):
         return path[:0]
     if not _hits(path, others, centres, sizes):
         return path[1:-1]
@@ -242,20 +265,29 @@ def _as_given(sketch: Sketch, sizes: Sizes) -> tuple[Points, Points]:
         scale = max(scale, needed.min())
     scale = min(scale, 1500 / max(np.ptp(list(given.values()), axis=0).max(), 1e-300))
     centres = {node: point * scale for node, point in given.items()}
-    bends = {}
-    for a, b, _ in sketch.edges:
-        others = [node for node in centres if node not in (a, b)]
-        options = [_detour(centres[a], centres[b], side) for side in (40, -40, 70, -70, 110, -110)]
-        paths = (np.vstack([centres[a], *bend, centres[b]]) for bend in [[], *options])
-        clear = (path[1:-1] for path in paths if not _hits(path, others, centres, sizes))
-        bends[a, b] = next(clear, options[0])
-    return centres, bends
+    return centres, {(a, b): _around(a, b, centres, sizes) for a, b, _ in sketch.edges}
 
 
-def _detour(start: np.ndarray, end: np.ndarray, distance: float) -> np.ndarray:
-    """The midpoint, moved sideways."""
-    dx, dy = (end - start) / np.hypot(*(end - start))
-    return ((start + end) / 2 + distance * np.array([-dy, dx]))[None]
+def _around(
+    a: Hashable, b: Hashable, centres: Points, sizes: Sizes, preferred: np.ndarray | None = None
+) -> np.ndarray:
+    """The bends of an edge between fixed nodes: the first of a few tries that is clear."""
+    others = [node for node in centres if node not in (a, b)]
+    sides = [sign * distance for distance in (22, 40, 70, 110) for sign in (1, -1)]
+    detours = (
+        _detour(centres[a], centres[b], side, at) for side in sides for at in (0.5, 0.3, 0.7)
+    )
+    tries = chain([] if preferred is None else [preferred], [np.empty((0, 2))], detours)
+    for bends in tries:
+        if not _hits(np.vstack([centres[a], bends, centres[b]]), others, centres, sizes):
+            return bends
+    return _detour(centres[a], centres[b], 40)
+
+
+def _detour(start: np.ndarray, end: np.ndarray, distance: float, at: float = 0.5) -> np.ndarray:
+    """A point along a line, moved sideways."""
+    dx, dy = (end - start) / max(np.hypot(*(end - start)), 1)
+    return (start + at * (end - start) + distance * np.array([-dy, dx]))[None]
 
 
 def _part_opposite_edges(centres: Points, bends: Points) -> None:

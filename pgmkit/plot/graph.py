@@ -1,6 +1,5 @@
 """Pictures of graphs."""
 
-from base64 import b64encode
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,6 +12,7 @@ from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.text import Text
 from scipy.interpolate import Akima1DInterpolator
 
+from pgmkit._html import Html, image
 from pgmkit._messages import as_names, unknown
 from pgmkit.graphs.layout import FONT, Layout, label, lay_out, text_width
 from pgmkit.graphs.sketch import MOST_NODES, Sketch
@@ -91,10 +91,9 @@ def graph_svg(graph: Any, **options: Any) -> str:
     return svg[svg.index("<svg") :]
 
 
-def graph_html(graph: Any, **options: Any) -> str:
+def graph_html(graph: Any, **options: Any) -> Html:
     """`draw_graph` as an image element, which shrinks to fit the page."""
-    source = b64encode(graph_svg(graph, **options).encode()).decode()
-    return f'<img alt="graph" style="max-width:100%" src="data:image/svg+xml;base64,{source}">'
+    return image(graph_svg(graph, **options).encode(), "svg+xml", "A graph")
 
 
 class _ScaledText(Text):

@@ -1,0 +1,1 @@
+"""What belongs to one lesson alone: its exercises and its own widgets."""

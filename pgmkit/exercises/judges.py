@@ -1,0 +1,173 @@
+"""Ready-made judges. A truth or a table of mistakes may be a function, which is called at the
+check, so that importing a lesson computes nothing."""
+
+import copy
+import math
+import numbers
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import as_names, listed, unknown
+from pgmkit.exercises.exercise import Judge, NotYet, Unanswered, is_blank
+
+_SIZES, _CASES_A_SIZE = range(1, 7), 8
+
+
+def _value(given: Any) -> Any:
+    return given() if callable(given) else given
+
+
+def number(
+    truth: Any,
+    *,
+    tolerance: float = 0.0,
+    mistakes: Any = None,
+    otherwise: str = "",
+    remark: str = "",
+) -> Judge:
+    """The answer is a number within `tolerance` of the truth.
+
+    `mistakes` maps the values that typical mistakes give to their explanations.
+    """
+
+    def judge(answer: Any) -> str:
+        value = np.asarray(answer).item() if np.size(answer) == 1 else answer
+        if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
+            raise NotYet(f"The answer is one number, and this is {reprlib.repr(answer)}.")
+
+        def near(other: float) -> bool:
+            return math.isclose(value, other, rel_tol=1e-9, abs_tol=tolerance)
+
+        if near(right := _value(truth)):
+            return remark
+        for wrong, explanation in (_value(mistakes) or {}).items():
+            if near(wrong):
+                raise NotYet(explanation)
+        if 0 < right < 1 < value and abs(value / 100 - right) <= max(tolerance, 1e-9):
+            raise NotYet("That looks like a percentage. Give it as a number from 0 to 1.")
+        side = "high" if value > right else "low"
+        raise NotYet(f"{float(value):.6g} is too {side}. {otherwise}".strip())
+
+    return judge
+
+
+def choice(truth: Any, explanations: Any) -> Judge:
+    """The answer is one of the keys of `explanations`, which says why each is right or wrong."""
+
+    def key(option: Any) -> str:
+        text = str(option).strip().casefold()
+        return {"true": "yes", "false": "no"}.get(text, text)
+
+    def judge(answer: Any) -> str:
+        options = _value(explanations)
+        by_key = {key(option): text for option, text in options.items()}
+        if key(answer) not in by_key:
+            raise NotYet(f"Answer with one of {', '.join(map(repr, options))}.")
+        if key(answer) != key(_value(truth)):
+            raise NotYet(by_key[key(answer)])
+        return by_key[key(answer)]
+
+    return judge
+
+
+def node_set(
+    truth: Any,
+    known: Any,
+    *,
+    extra: Callable[[Any], str] | None = None,
+    missing: Callable[[Any], str] | None = None,
+    remark: str = "",
+) -> Judge:
+    """The answer is a collection of the `known` names, in any order.
+
+    ``extra(node)`` and ``missing(node)`` explain one name that is wrongly in or out.
+    """
+
+    def judge(answer: Any) -> str:
+        given, right, names = as_names(answer), as_names(_value(truth)), list(_value(known))
+        for node in given:
+            if node not in names:
+                raise unknown(node, names, "name")
+        if wrong := [node for node in given if node not in right]:
+            raise NotYet(extra(wrong[0]) if extra else f"Take out {listed(wrong)}.")
+        if absent := [node for node in right if node not in given]:
+            count = f"{len(absent)} {'is' if len(absent) == 1 else 'are'} missing."
+            raise NotYet(f"{count} {missing(absent[0]) if missing else ''}".strip())
+        return remark
+
+    return judge
+
+
+def function(
+    reference: Callable[..., Any],
+    cases: Callable[[np.random.Generator, int], tuple],
+    *,
+    same: Callable[[Any, Any], bool] | None = None,
+    mistakes: Mapping[str, Callable[..., Any]] | None = None,
+    remark: str = "",
+) -> Judge:
+    """The answer is a function that agrees with `reference` on random inputs.
+
+    ``cases(rng, size)`` makes the arguments. Sizes run from 1 to 6, so the input that is shown
+    for a failure is the smallest. `mistakes` maps explanations to typical wrong functions.
+    """
+    agree = same or _same
+
+    def judge(answer: Any) -> str:
+        if not callable(answer):
+            raise NotYet("Pass the function itself, without calling it: check(f), not check(f(x)).")
+        rng = np.random.default_rng(0)
+        inputs = [cases(rng, size) for size in _SIZES for _ in range(_CASES_A_SIZE)]
+        for count, arguments in enumerate(inputs):
+            call = f"{getattr(answer, '__name__', 'f')}({', '.join(map(_shown, arguments))})"
+            try:
+                theirs = answer(*copy.deepcopy(arguments))
+            except Exception as error:  # The learner's code may fail in any way.
+                raise NotYet(f"{call} raised {type(error).__name__}: {error}") from error
+            if count == 0 and is_blank(theirs):
+                raise Unanswered
+            if not agree(theirs, right := reference(*arguments)):
+                causes = (
+                    why
+                    for why, wrong in (mistakes or {}).items()
+                    if agree(theirs, wrong(*arguments))
+                )
+                outcome = f"{call} gave {_shown(theirs)}, and should give {_shown(right)}."
+                raise NotYet(f"{outcome} {next(causes, '')}".strip())
+        return f"It passed {len(inputs)} random cases. {remark}".strip()
+
+    return judge
+
+
+def _same(theirs: Any, right: Any) -> bool:
+    try:
+        if isinstance(right, set | frozenset):
+            return set(theirs) == set(right)
+        if isinstance(right, Mapping):
+            return set(dict(theirs)) == set(right) and all(
+                _same(theirs[k], right[k]) for k in right
+            )
+        if np.asarray(right).dtype.kind in "fiu":
+            return np.shape(theirs) == np.shape(right) and np.allclose(theirs, right, 1e-5, 1e-9)
+        return np.array_equal(theirs, right)
+    except (TypeError, ValueError):
+        return False
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, pd.DataFrame) and value.size > 24:
+        return f"<a table of {len(value)} rows and the columns {listed(value.columns)}>"
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return _shown(value.to_dict())
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_shown(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, np.ndarray):
+        text = np.array2string(value, precision=3, separator=", ", threshold=30, edgeitems=2)
+        return " ".join(text.split())
+    if isinstance(value, float | np.generic):
+        return f"{value:.6g}" if isinstance(value, float) else repr(value.item())
+    return repr(value)

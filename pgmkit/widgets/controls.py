@@ -1,0 +1,53 @@
+"""Controls of one size and style, each in one short call."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as ipw
+
+_LABEL = {"description_width": "initial"}
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> ipw.Widget:
+    """A slider, of whole numbers if `step` is an int."""
+    options = {"description": label, "style": _LABEL, "layout": {"width": "330px"}}
+    if isinstance(step, int):
+        return ipw.IntSlider(value, low, high, step, **options)
+    decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
+    return ipw.FloatSlider(
+        value, min=low, max=high, step=step, readout_format=f".{decimals}f", **options
+    )
+
+
+def steps(label: str, value: Any, options: Any) -> ipw.Widget:
+    """A slider over a list of values or (text, value) pairs, such as 10, 30, 100, 300."""
+    return ipw.SelectionSlider(
+        options=options, value=value, description=label, style=_LABEL, layout={"width": "330px"}
+    )
+
+
+def menu(label: str, options: Any, value: Any = None) -> ipw.Widget:
+    """A drop-down list of values or (text, value) pairs. It starts at the first by default."""
+    start = {} if value is None else {"value": value}
+    layout = {"width": "max-content", "max_width": "100%"}
+    return ipw.Dropdown(options=options, description=label, style=_LABEL, layout=layout, **start)
+
+
+def node_menu(label: str, nodes: Any, value: Any = None) -> ipw.Widget:
+    return menu(label, [(str(node), node) for node in nodes], value)
+
+
+def switch(label: str, value: bool = False) -> ipw.Widget:
+    return ipw.Checkbox(value, description=label, indent=False, layout={"width": "max-content"})
+
+
+def button(label: str, action: Callable[[], Any], *, primary: bool = False) -> ipw.Widget:
+    made = ipw.Button(description=label, button_style="primary" * primary, layout={"width": "auto"})
+    made.on_click(lambda _: action())
+    return made
+
+
+def row(*widgets: ipw.Widget) -> ipw.Box:
+    """Widgets side by side, wrapping where the page is narrow."""
+    layout = {"flex_flow": "row wrap", "align_items": "flex-start", "grid_gap": "0 14px"}
+    return ipw.Box(widgets, layout=layout)

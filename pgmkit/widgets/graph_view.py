@@ -1,0 +1,272 @@
+"""The one clickable picture of a graph, which every other widget reuses."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import networkx as nx
+import numpy as np
+import traitlets
+
+from pgmkit._messages import as_names, unknown
+from pgmkit.graphs.dag import DAG, as_dag
+from pgmkit.graphs.layout import adapted, label, lay_out, node_size, text_width
+from pgmkit.graphs.sketch import MOST_NODES, Sketch
+
+_ROW = 17  # The height of one probability bar, as in graph_view.js.
+_HOW_TO_EDIT = "Click a node and then another to draw an edge. Click an edge to remove it."
+
+
+class GraphView(anywidget.AnyWidget):
+    """A graph whose nodes can be dragged and clicked, with the mouse or with Tab, Enter and arrows.
+
+    By default a click observes a node, or stops observing it. With ``editable=True`` clicks add
+    and remove edges instead. Whatever the mouse can do is also a method.
+
+    Parameters
+    ----------
+    graph
+        A DAG, a PDAG, a networkx graph or dagitty text.
+    on_node, on_bar, on_edge, on_edit
+        Called with the clicked node; the node and the state; the edge's two ends; the new DAG.
+    limit
+        Of a graph with more nodes, the hubs and their neighbours are shown.
+    **look
+        See `show`.
+
+    Attributes
+    ----------
+    graph, observed, message
+        The graph as it is now, the shaded nodes, and the line under the picture.
+
+    Examples
+    --------
+    >>> view = GraphView("a -> b", editable=True)
+    >>> view.click("b"); view.click("a")
+    >>> view.message
+    'b → a would close the cycle a → b → a.'
+    """
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    _scene = traitlets.Dict().tag(sync=True)
+    _editable = traitlets.Bool().tag(sync=True)
+    _edges_clickable = traitlets.Bool().tag(sync=True)
+    message = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        graph: Any = "",
+        *,
+        editable: bool = False,
+        on_node: Callable[[Any], Any] | None = None,
+        on_bar: Callable[[Any, Any], Any] | None = None,
+        on_edge: Callable[[Any, Any], Any] | None = None,
+        on_edit: Callable[[DAG], Any] | None = None,
+        limit: int = MOST_NODES,
+        **look: Any,
+    ) -> None:
+        super().__init__(_editable=editable, _edges_clickable=editable or on_edge is not None)
+        self.layout.min_width = "0"
+        self._on_node = on_node or (self._choose if editable else self._toggle)
+        self._on_edge = on_edge or (self.remove_edge if editable else None)
+        self._on_bar, self._on_edit, self._limit = on_bar, on_edit, limit
+        self._version, self._sketch, self._places = 0, Sketch((), ()), lay_out(Sketch((), ()))
+        self._chosen: list[Hashable] = []  # While editing, the node that an edge would start from.
+        self.show(as_dag(graph) if editable or isinstance(graph, str) else graph, **look)
+        self.on_msg(self._receive)
+
+    def show(
+        self,
+        graph: Any = None,
+        *,
+        observed: Any = (),
+        intervened: Any = (),
+        marked: Any = (),
+        tags: Mapping[Any, str] | None = None,
+        bars: Mapping[Any, Any] | None = None,
+        edge_styles: Mapping[Any, str] | None = None,
+        edge_labels: Mapping[Any, str] | None = None,
+        positions: Mapping[Any, Any] | None = None,
+        keep_places: bool = False,
+    ) -> None:
+        """Redraw, with a new graph if one is given. What is not passed is cleared.
+
+        Parameters
+        ----------
+        observed, intervened, marked
+            Nodes to shade, to box, and to ring.
+        tags
+            A few letters to write beside a node.
+        bars
+            {node: {state: probability}}, drawn inside the nodes.
+        edge_styles, edge_labels
+            By (source, target). The styles are "open", "blocked", "faded", "highlight", "right",
+            "wrong" and "missing".
+        positions, keep_places
+            Where to put the nodes of a new graph: at {node: (x, y)}, or where they are now.
+        """
+        if graph is not None:
+            self.graph = as_dag(graph) if isinstance(graph, str) else graph
+        self.observed = set(as_names(observed))
+        self._marks = {"intervened": set(as_names(intervened)), "marked": set(as_names(marked))}
+        self._tags, self._bars = dict(tags or {}), {n: dict(b) for n, b in (bars or {}).items()}
+        self._styles, self._labels = dict(edge_styles or {}), dict(edge_labels or {})
+        sketch = self._sketch if graph is None else Sketch.of(self.graph).readable(self._limit)
+        sketch = sketch if positions is None else replace(sketch, positions=positions)
+        sizes = {node: self._size(node) for node in sketch.nodes}
+        if sketch != self._sketch or sizes != self._places.sizes:
+            stay = keep_places and self._sketch.nodes
+            self._places = adapted(self._places, sketch, sizes) if stay else lay_out(sketch, sizes)
+            self._version += (sketch.nodes, sketch.edges) != (
+                self._sketch.nodes,
+                self._sketch.edges,
+            )
+            self._sketch = sketch
+        self.message = sketch.note or (_HOW_TO_EDIT if self._editable else "")
+        self._send_scene()
+
+    def click(self, node: Hashable, state: Any = None) -> None:
+        """Click a node, or one of its bars."""
+        if node not in self._sketch.nodes:
+            raise unknown(node, self._sketch.nodes)
+        if state is not None and self._on_bar:
+            self._on_bar(node, state)
+        else:
+            self._on_node(node)
+
+    def click_edge(self, source: Hashable, target: Hashable) -> None:
+        if self._on_edge:
+            self._on_edge(source, target)
+
+    def add_node(self, node: Hashable) -> None:
+        if node == "" or node in self.graph.nodes:
+            self.message = f"There is a node {node} already." if node else "Type a name first."
+        elif len(self.graph.nodes) >= self._limit:
+            self.message = f"The editor holds at most {self._limit} nodes."
+        else:
+            self._edit([*self.graph.nodes, node], self.graph.edges)
+
+    def remove_node(self, node: Hashable) -> None:
+        edges = [edge for edge in self.graph.edges if node not in edge]
+        self._edit([other for other in self.graph.nodes if other != node], edges)
+
+    def add_edge(self, source: Hashable, target: Hashable) -> None:
+        """Add an edge, or say in `message` which cycle it would close."""
+        graph = as_dag(self.graph)
+        if source == target or source in graph.descendants([target]):
+            back = [*nx.shortest_path(graph.to_networkx(), target, source), target]
+            self.message = (
+                f"{source} → {target} would close the cycle {' → '.join(map(str, back))}."
+            )
+        elif (source, target) not in graph.edges:
+            self._edit(graph.nodes, [*graph.edges, (source, target)])
+
+    def remove_edge(self, source: Hashable, target: Hashable) -> None:
+        self._edit(self.graph.nodes, [e for e in self.graph.edges if e != (source, target)])
+
+    def _edit(self, nodes: Any, edges: Any) -> None:
+        marks = ("latent", "exposure", "outcome")
+        kept: Any = {mark: [n for n in getattr(self.graph, mark) if n in nodes] for mark in marks}
+        self._chosen = []
+        self.show(DAG(edges, nodes, **kept), keep_places=True)
+        if self._on_edit:
+            self._on_edit(self.graph)
+
+    def _toggle(self, node: Hashable) -> None:
+        self.observed ^= {node}
+        self._send_scene()
+
+    def _choose(self, node: Hashable) -> None:
+        source, self._chosen = self._chosen, [] if self._chosen else [node]
+        self.message = _HOW_TO_EDIT if source else f"Now click the node that {node} points to."
+        self._send_scene()
+        if source and source != [node]:
+            self.add_edge(source[0], node)
+
+    def _receive(self, _widget: Any, content: dict[str, Any], _buffers: Any) -> None:
+        event = content["event"]
+        # Nodes and edges come by number, which means nothing once the picture has changed.
+        if content["version"] != self._version and ("node" in content or "edge" in content):
+            return
+        chosen = [self._sketch.nodes[content["node"]]] if "node" in content else self._chosen
+        try:
+            if event == "node":
+                bar = content.get("bar")
+                self.click(chosen[0], None if bar is None else list(self._bars[chosen[0]])[bar])
+            elif event == "edge":
+                self.click_edge(*self._sketch.edges[content["edge"]][:2])
+            elif event == "add":
+                self.add_node(content["name"].strip())
+            elif event == "remove" and not chosen:
+                self.message = "Click a node first."
+            elif event == "remove" and self._editable:
+                self.remove_node(chosen[0])
+            elif event in ("move", "tidy"):
+                self._rearrange({chosen[0]: np.array(content["to"])} if event == "move" else {})
+        except Exception as error:  # Nobody would see it in the kernel's log.
+            self.message = str(error)
+
+    def _rearrange(self, moved: dict[Hashable, np.ndarray]) -> None:
+        sketch, sizes = self._sketch, self._places.sizes
+        self._places = (
+            adapted(self._places, sketch, sizes, moved) if moved else lay_out(sketch, sizes)
+        )
+        self._send_scene()
+
+    def _size(self, node: Hashable) -> tuple[float, float]:
+        width, height = node_size(node)
+        if not (states := self._bars.get(node)):
+            return width, height
+        widest = max(0.9 * text_width(label(state)) for state in states)
+        return max(1.08 * width, widest + 112), 28 + _ROW * len(states)
+
+    def _send_scene(self) -> None:
+        sketch, places = self._sketch, self._places
+        index = {node: i for i, node in enumerate(sketch.nodes)}
+
+        def of_edge(values: dict[Any, str], a: Hashable, b: Hashable) -> str:
+            return str(values.get((a, b), "" if (b, a) in places.bends else values.get((b, a), "")))
+
+        edges = [
+            {
+                "source": index[a],
+                "target": index[b],
+                "kind": kind,
+                "bends": places.bends[a, b].tolist(),
+                "style": of_edge(self._styles, a, b),
+                "label": of_edge(self._labels, a, b),
+            }
+            for a, b, kind in sketch.edges
+        ]
+        size = {"width": float(places.width), "height": float(places.height)}
+        nodes = [self._node(node) for node in sketch.nodes]
+        self._scene = {"version": self._version, "nodes": nodes, "edges": edges, **size}
+
+    def _node(self, node: Hashable) -> dict[str, Any]:
+        groups = {"latent": self._sketch.latent, "observed": self.observed, **self._marks}
+        marks = [mark for mark, nodes in groups.items() if node in nodes]
+        marks += ["marked"] * (node in self._chosen)
+        (x, y), (w, h) = self._places.centres[node].tolist(), self._places.sizes[node]
+        bars = [(label(s), float(p), _percent(p)) for s, p in self._bars.get(node, {}).items()]
+        return {
+            "name": str(node),
+            "label": label(node),
+            "tag": str(self._tags.get(node, "")),
+            "marks": marks,
+            "bars": bars or None,
+            "corner": 0 if "intervened" in marks else 10 if bars else h / 2,
+            **{"x": x, "y": y, "w": w, "h": h},
+        }
+
+    def __repr__(self) -> str:
+        return f"GraphView({self.graph!r})"
+
+
+def _percent(share: float) -> str:
+    """Never round what is possible to 0% or 100%."""
+    if share == 0 or share > 1 - 1e-12:
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.conftest import OFFLINE, SHARED
+from tests.lab import CHROMIUM, running_lab
+
+
+@pytest.fixture(scope="session")
+def _server(tmp_path_factory):
+    if CHROMIUM is None:
+        pytest.skip("needs Chromium on PATH, or its place in PGMKIT_CHROMIUM")
+    data = {"PGMKIT_DATA": str(SHARED / "data" / "downloads")} if SHARED.is_dir() else {}
+    with running_lab(tmp_path_factory.mktemp("lab"), OFFLINE | data) as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(_server):
+    """`lab.open("03")` runs a lesson in a real JupyterLab, and returns Playwright's page."""
+    yield _server
+    _server.close()
