@@ -371,7 +371,8 @@ def _as_diagram(source: Any) -> Diagram:
 
 def _unfolded(diagram: Diagram) -> Diagram:
     """Replace each a <-> b with a latent common parent."""
-    for a, b in diagram.edges["--"]:
+    if diagram.edges["--"]:
+        a, b = diagram.edges["--"][0]
         raise ValueError(f"A DAG has no undirected edges. Give {a} -- {b} an arrow, or use PDAG().")
     for a, b in {frozenset(pair): pair for pair in diagram.edges["<->"]}.values():
         if a == b:

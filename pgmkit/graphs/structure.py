@@ -98,21 +98,15 @@ class Structure:
 
     def numbers(self, names: Any) -> list[int]:
         """The numbers of a name or of a collection of names. A node may itself be a tuple."""
-        if type(names) is not list:
-            if isinstance(names, Hashable) and not isinstance(names, tuple):
-                if names in self.index:
-                    return [self.index[names]]
-            elif isinstance(names, tuple) and any(names == name for name in self._tuple_names):
+        if not isinstance(names, (list, set)):
+            try:
                 return [self.index[names]]
-            if names is None:
-                return []
-            if isinstance(names, str) or not isinstance(names, Iterable):
-                raise unknown(names, self.names)
+            except (KeyError, TypeError):
+                if names is None:
+                    return []
+                if isinstance(names, str) or not isinstance(names, Iterable):
+                    raise unknown(names, self.names) from None
         return [self.number(name) for name in names]
-
-    @cached_property
-    def _tuple_names(self) -> list[Hashable]:
-        return [name for name in self.names if isinstance(name, tuple)]
 
     def disjoint(self, x: Names, y: Names, given: Names) -> tuple[list[int], list[int], list[int]]:
         """The numbers of the three parts of a query, which must not overlap."""

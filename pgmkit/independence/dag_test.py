@@ -6,6 +6,7 @@ Holm (1979). A simple sequentially rejective multiple test procedure.
 Benjamini and Hochberg (1995). Controlling the false discovery rate.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pgmkit._messages import check_choice, check_range, counted
+from pgmkit._messages import check_choice, check_range, counted, warn
 from pgmkit._progress import Progress, reporting
 from pgmkit.graphs.dag import as_dag
 from pgmkit.independence.single import TestResult, chi_squared, fisher_z, g_squared
@@ -27,6 +28,7 @@ from pgmkit.tables.validation import (
     numeric_table,
 )
 
+_ROWS_PER_CELL = 5
 _TESTS = {"fisher_z": fisher_z, "g_squared": g_squared, "chi_squared": chi_squared}
 _CORRECTIONS = {
     "holm": "Holm's correction",
@@ -155,7 +157,21 @@ def check_dag(
     table = table.sort_values("p_value", kind="stable", ignore_index=True)
     table["p_adjusted"] = _corrected(table.p_value.to_numpy(float), correction)
     table["rejected"] = table.p_adjusted < alpha
+    if run in (g_squared, chi_squared):
+        _warn_if_sparse(table[table.rejected], frame)
     return DAGCheck(table, name, alpha, correction, claims.truncated)
+
+
+def _warn_if_sparse(rejected: pd.DataFrame, frame: pd.DataFrame) -> None:
+    levels = {name: column.nunique() for name, column in frame.items()}
+    tested = zip(rejected.x, rejected.y, rejected.given, strict=True)
+    cells = [math.prod(levels[node] for node in (x, y, *given)) for x, y, given in tested]
+    if sparse := sum(len(frame) < _ROWS_PER_CELL * count for count in cells):
+        warn(
+            f"For {sparse:,} of {counted(len(cells), 'rejection')} the table of counts has under "
+            f"{_ROWS_PER_CELL} rows a cell, where p-values can be far too small. Merge rare "
+            "categories, or get more data, before you change the graph."
+        )
 
 
 def _corrected(p: np.ndarray, correction: str) -> np.ndarray:

@@ -259,7 +259,7 @@ class BayesianNetwork:
     def _sampler(self) -> Sampler:
         return Sampler(self._families, self._values, self._structure.order)
 
-    def sample(self, n: int, seed: int | None = None, *, do: Evidence = None) -> pd.DataFrame:
+    def sample(self, n: int, *, seed: int | None = None, do: Evidence = None) -> pd.DataFrame:
         """``n`` independent rows, with a categorical column for each node."""
         check_count("n", n)
         if n * (len(self.nodes) + 32) > MAX_SAMPLE_CELLS:

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from pgmkit._messages import PgmkitWarning
-from pgmkit.datasets.networks import family_out
+from pgmkit.datasets.networks import family_out, network
 from pgmkit.independence.dag_test import check_dag
 from pgmkit.independence.single import bayes_factor, fisher_z
 from pgmkit.models.linear import LinearSEM
@@ -30,6 +30,12 @@ def test_categories_get_a_count_test():
     assert (check.test, len(check.table), len(check.rejected)) == ("g_squared", 7, 0)
     wrong = check_dag("fo -> lo; bp -> do -> hb", data, test="chi_squared")
     assert "fo ⫫ do" in set(wrong.rejected.independence)
+
+
+def test_rejections_from_sparse_tables_come_with_a_warning():
+    bn = network("insurance")
+    with pytest.warns(PgmkitWarning, match="under 5 rows a cell"):
+        check_dag(bn.graph, bn.sample(2000, seed=0), per_pair=1)
 
 
 def test_a_true_graph_is_seldom_rejected():

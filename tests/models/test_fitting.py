@@ -29,7 +29,7 @@ def test_the_posterior_is_a_dirichlet():
 def test_intervals_cover_the_truth_as_often_as_they_claim():
     bn, hits = student(), []
     for seed in range(100):
-        bounds = BayesianNetwork.fit(bn.graph, bn.sample(300, seed), prior=1).intervals("G")
+        bounds = BayesianNetwork.fit(bn.graph, bn.sample(300, seed=seed), prior=1).intervals("G")
         hits += list(bn.table("G").stack().between(bounds.lower, bounds.upper))
     assert 0.92 < np.mean(hits) < 0.98
 
