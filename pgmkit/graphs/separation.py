@@ -29,7 +29,7 @@ class Independence(NamedTuple):
 
     def __repr__(self) -> str:
         given = " | " + ", ".join(map(str, self.given)) if self.given else ""
-        return f"{self.x} ⫫ {self.y}{given}"
+        return f"{self.x} ⊥ {self.y}{given}"
 
 
 @njit(cache=True, nogil=True)

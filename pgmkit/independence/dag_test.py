@@ -122,7 +122,7 @@ def check_dag(
     >>> len(check_dag("S <- I -> G", data).rejected)
     0
     >>> check_dag("S -> I <- G", data).rejected.independence.tolist()
-    ['S ⫫ G']
+    ['S ⊥ G']
     """
     check_range("alpha", alpha, 0, 1)
     check_choice("correction", correction, _CORRECTIONS)

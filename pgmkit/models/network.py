@@ -358,3 +358,5 @@ def read_bif(source: str | PathLike[str] | IO[str]) -> BayesianNetwork:
             return read_bif(file)
     except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{source} is not BIF text in UTF-8, plain or gzipped: {error}") from None
+    except OSError as error:
+        raise ValueError(f"Cannot read {str(source)!r}: {error.strerror}.") from None

@@ -32,10 +32,7 @@ def draw_dag_check(
             ax.scatter(p[chosen], rows[chosen], marker=marker, color=colour, label=label, zorder=3)
     ax.axvline(alpha, color=GREY, linestyle="--", label=f"α = {alpha:g}")
 
-    # Matplotlib's default font has the single ⊥ but not the double one.
-    ax.set_yticks(
-        rows, [plain(shorten(t, 48, placeholder=" …")).replace("⫫", "⊥") for t in top.independence]
-    )
+    ax.set_yticks(rows, [plain(shorten(t, 48, placeholder=" …")) for t in top.independence])
     ax.set(
         xscale="log", xlim=(min(p.min(initial=1), alpha / 10) / 2, 2), xlabel="Corrected p-value"
     )

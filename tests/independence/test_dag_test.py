@@ -29,7 +29,7 @@ def test_categories_get_a_count_test():
     check = check_dag(bn.graph, data)
     assert (check.test, len(check.table), len(check.rejected)) == ("g_squared", 7, 0)
     wrong = check_dag("fo -> lo; bp -> do -> hb", data, test="chi_squared")
-    assert "fo ⫫ do" in set(wrong.rejected.independence)
+    assert "fo ⊥ do" in set(wrong.rejected.independence)
 
 
 def test_rejections_from_sparse_tables_come_with_a_warning():
@@ -74,7 +74,7 @@ def test_limits_and_missing_values_are_reported():
     with pytest.warns(PgmkitWarning, match="Dropped 1 of 500") as caught:
         check_dag(CHAIN, holed, missing="drop")
     assert len(caught) == 1
-    with pytest.raises(ValueError, match="p-value of a ⫫ c"):
+    with pytest.raises(ValueError, match="p-value of a ⊥ c"):
         check_dag(CHAIN, DATA, test=bayes_factor)
 
 

@@ -133,3 +133,8 @@ def test_files_round_trip_and_are_not_overwritten(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xff\xfe\x00")
     with pytest.raises(ValueError, match="not BIF text"):
         read_bif(tmp_path / name)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(ValueError, match=r"Cannot read .*absent\.bif"):
+        read_bif(tmp_path / "absent.bif")
