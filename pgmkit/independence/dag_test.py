@@ -22,9 +22,9 @@ from pgmkit.independence.single import TestResult, chi_squared, fisher_z, g_squa
 from pgmkit.models.scores import kind_of
 from pgmkit.tables.validation import (
     Data,
-    _complete_rows,
     as_frame,
     categorical_table,
+    complete_rows,
     numeric_table,
 )
 
@@ -141,7 +141,7 @@ def check_dag(
     elif run in (g_squared, chi_squared):
         frame = frame[categorical_table(frame, missing=missing).kept].astype("category")
     else:
-        frame = frame[_complete_rows(frame, frame.isna().to_numpy(), missing)]
+        frame = frame[complete_rows(frame, frame.isna().to_numpy(), missing)]
 
     claims = dag.implied_independencies(per_pair=per_pair, limit=limit)
     rows = []
