@@ -6,6 +6,7 @@ is blank for a wild type, as `knockout_lcd` expects.
 
 import warnings
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -91,8 +92,13 @@ def kemmeren(path: PathLike) -> pd.DataFrame:
 def _panel(key: str, number: int) -> pd.DataFrame:
     check_count("number", number, least=0)
     check_range("number", number, 0, 24, closed=True)
-    panel = _read_r(download("yeast_panels.RData"))[key][number]
-    return panel.to_pandas().rename(index=str, columns=str).rename_axis(index=None, columns=None)
+    panel = _read_panels(download("yeast_panels.RData"))[key][number].to_pandas().copy()
+    return panel.rename(index=str, columns=str).rename_axis(index=None, columns=None)
+
+
+@cache
+def _read_panels(path: Path) -> dict[str, Any]:
+    return _read_r(path)
 
 
 def _read_r(path: Path) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def _log_beta_tails(a: float, b: float, x: float, y: float) -> tuple[float, floa
         scale = 1 / (bottom + even)
         previous, fraction = fraction, (top + even * fraction) * scale
         top, bottom = top * scale, bottom * scale
-        if not abs(fraction - previous) > 1e-14 * fraction:
+        if not abs(fraction - previous) > 1e-12 * fraction:
             break
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     near = a * np.log(x) + b * np.log(y) - log_beta + np.log(fraction / a)
@@ -51,11 +51,12 @@ def mean_variance_log_p(counts: np.ndarray, sums: np.ndarray, squares: np.ndarra
         mean1, mean0 = sums[k] / n1, (total - sums[k]) / n0
         ss1 = max(squares[k] - n1 * mean1**2, NEGLIGIBLE**2)
         ss0 = max(total_square - squares[k] - n0 * mean0**2, NEGLIGIBLE**2)
-        e1, e0 = ss1 / (n1 * (n1 - 1)), ss0 / (n0 * (n0 - 1))
-        t2 = (mean1 - mean0) ** 2 / (e1 + e0)
-        df = (e1 + e0) ** 2 / (e1**2 / (n1 - 1) + e0**2 / (n0 - 1))
-        welch, _ = _log_beta_tails(df / 2, 0.5, df / (df + t2), t2 / (df + t2))
         ss = ss1 + ss0
         lower, upper = _log_beta_tails((n1 - 1) / 2, (n0 - 1) / 2, ss1 / ss, ss0 / ss)
-        least = min(least, min(welch, _LOG_2 + min(lower, upper)))
+        least = min(least, _LOG_2 + min(lower, upper))
+        e1, e0 = ss1 / (n1 * (n1 - 1)), ss0 / (n0 * (n0 - 1))
+        t2 = (mean1 - mean0) ** 2 / (e1 + e0)
+        if np.log(math.erfc(np.sqrt(t2 / 2))) < least:  # Student's p is above the normal's
+            df = (e1 + e0) ** 2 / (e1**2 / (n1 - 1) + e0**2 / (n0 - 1))
+            least = min(least, _log_beta_tails(df / 2, 0.5, df / (df + t2), t2 / (df + t2))[0])
     return min(0.0, least + np.log(2.0 * splits))

@@ -76,8 +76,8 @@ def context_table(
         )
     if sizes.min() < 2:
         raise ValueError(
-            f"Each context needs at least two rows, and there is one for {listed(levels[sizes < 2])}."
-            " Merge small contexts or remove their rows; for single knock-outs use knockout_lcd."
+            f"Each context needs two rows or more, unlike {listed(levels[sizes < 2])}. "
+            "Merge small contexts or remove their rows; for single knock-outs use knockout_lcd."
         )
     bounds = np.append(0, sizes.cumsum())
     return ContextTable(table, labels.name, levels.tolist(), codes.argsort(kind="stable"), bounds)

@@ -142,7 +142,7 @@ def _boost(
 
 
 @njit(cache=True, nogil=True)
-def _update(products: np.ndarray, row: np.ndarray, move: float, scale: np.ndarray) -> int:
+def _update(products: np.ndarray, row: np.ndarray, move: np.float32, scale: np.ndarray) -> int:
     """Subtract ``move · row``, and find the largest scaled product in the same pass.
 
     Positive floats sort as their bits do. With the index in the low bits the search is a plain
@@ -152,5 +152,5 @@ def _update(products: np.ndarray, row: np.ndarray, move: float, scale: np.ndarra
     for k in range(len(products)):
         products[k] -= move * row[k]
         size = np.float32(abs(products[k] * scale[k])).view(np.int32)
-        best = max(best, (np.int64(size) << 32) | k)
+        best = max(best, (int(np.int64(size)) << 32) | k)
     return best & 0xFFFFFFFF

@@ -17,7 +17,7 @@ from pgmkit.discovery.lcd.relations import Rule
 from pgmkit.tables.labels import Labels
 from pgmkit.tables.validation import Data
 
-_VARIANTS = {"combined": "combined", "leave_out": "lcd", "published": "lcd"}
+VARIANTS = {"combined": "combined", "leave_out": "lcd", "published": "lcd"}
 
 
 class KnockoutClaims(Claims):
@@ -121,11 +121,11 @@ def knockout_lcd(
     de Boer (2020), on order-based contexts for LCD.
     """
     check_choice("context", context, ["order", "original"])
-    check_choice("variant", variant, list(_VARIANTS))
+    check_choice("variant", variant, list(VARIANTS))
     check_range("threshold", threshold, 0, 1, closed=True)
     check_range("top", top, 0, 1, closed=True)
     rule = Rule(test, relations, alpha_dependence, alpha_independence)
-    method = Method(_VARIANTS[variant], context, leave_out=variant != "published")
+    method = Method(VARIANTS[variant], context, leave_out=variant != "published")
     settings = Settings((method,), rule, preselect, subsamples, score)
     seeds = seed_sequence(seed)
     screen = read_screen(data, intervention, missing)

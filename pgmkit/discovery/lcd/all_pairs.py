@@ -44,7 +44,7 @@ def lcd(
         For the context against a variable: ``"mean_variance"`` or ``"fisher_z"``. Two variables
         are always tested with Fisher's z.
     relations
-        Which are checked, of (1) C ⫫ Y | X and the dependences (2) C–Y, (3) C–X, (4) X–Y,
+        Which are checked, of (1) C ⊥ Y | X and the dependences (2) C–Y, (3) C–X, (4) X–Y,
         (5) X–Y | C and (6) C–X | Y. ``"versteeg"`` is 1 and 2; ``"cooper"`` is 1, 3 and 4;
         ``"all"`` is all six.
     alpha_dependence

@@ -2,13 +2,20 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
+from pgmkit._messages import check_count, unknown
 from pgmkit.discovery.result import Result
+from pgmkit.graphs.sketch import Sketch
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_DRAWN = 30
 
 
 class Claims(Result):
@@ -28,6 +35,32 @@ class Claims(Result):
         graph.add_nodes_from(self._nodes)
         graph.add_edges_from(zip(self.edges["source"], self.edges["target"], strict=True))
         return graph
+
+    def plot(
+        self, node: Hashable | None = None, *, radius: int = 1, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw the 30 strongest claims, of all or of those within `radius` claims of `node`."""
+        from pgmkit.plot.graph import draw_graph
+
+        return draw_graph(self._drawn(node, radius), ax=ax)
+
+    def _drawn(self, node: Hashable | None = None, radius: int = 1) -> Sketch:
+        edges, near = self.edges, [] if node is None else [node]
+        if node is not None:
+            if node not in self._nodes:
+                raise unknown(node, self._nodes)
+            check_count("radius", radius)
+            for _ in range(min(radius, len(self._nodes))):
+                edges = self.edges[
+                    self.edges["source"].isin(near) | self.edges["target"].isin(near)
+                ]
+                near = list({node, *edges["source"], *edges["target"]})
+        shown = tuple(edges[["source", "target", "kind"]].head(_MOST_DRAWN).itertuples(False, None))
+        ends = [end for edge in shown for end in edge[:2]]
+        others = self._nodes[:_MOST_DRAWN] if not ends or len(self._nodes) <= 12 else ()
+        nodes = dict.fromkeys([*ends, *(others if node is None else [node])])
+        cut = f"The {len(shown)} strongest of {len(edges):,} claims"
+        return Sketch(tuple(nodes), shown, note=cut if len(edges) > len(shown) else "")
 
 
 def claims_table(

@@ -46,7 +46,7 @@ class PairVerdict:
     ) -> None:
         self._names, self._rule, self._sample = names, rule, sample
         statements = [
-            f"{names[a]} {'and' if r else '⫫'} {names[b]}"
+            f"{names[a]} {'and' if r else '⊥'} {names[b]}"
             + (" dependent" if r else "")
             + "".join(f" given {names[c]}" for c in given)
             for r, (a, b, *given) in enumerate(map(tuple, TRIPLES))

@@ -49,7 +49,7 @@ class Rule:
 
     def claims(self, log_p: np.ndarray) -> np.ndarray:
         """Whether all the required relations hold."""
-        return self.holds(log_p)[..., self.required].all(axis=-1)
+        return np.asarray(self.holds(log_p)[..., self.required].all(axis=-1))
 
 
 def log_p_values(
@@ -72,70 +72,78 @@ def log_p_values(
     bounds, left_out, xs, ys = (
         np.array(a, np.int64, order="C") for a in (bounds, left_out, xs, ys)
     )
-    log_p = np.full((len(xs), 6), np.nan)
-    step = max(1, 50_000_000 // (columns.shape[1] + 500 * bounds.shape[1]))
+    log_p, contexts = np.empty((len(xs), 6)), bounds.shape[1] - 1
+    step = max(1, 50_000_000 // (columns.shape[1] + 1000 * contexts))
     for start in range(0, len(xs), step):  # returning to Python lets an interrupt through
         part = slice(start, start + step)
-        fisher = test == "fisher_z"
-        _test_pairs(columns, bounds, left_out, xs[part], ys[part], fisher, wanted, log_p[part])
+        moments = np.empty((len(xs[part]), 6, contexts))
+        _gather(columns, bounds, left_out, xs[part], ys[part], moments)
+        log_p[part] = from_moments(moments, test, wanted)
     return log_p
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _test_pairs(
+def from_moments(moments: np.ndarray, test: str, wanted: np.ndarray) -> np.ndarray:
+    """The same from ``moments[pair, :, context]``: n, Σx, Σy, Σx², Σy² and Σxy."""
+    log_p = np.full((len(moments), 6), np.nan)
+    _test_pairs(np.ascontiguousarray(moments), test == "fisher_z", wanted, log_p)
+    return log_p
+
+
+@njit(cache=True, nogil=True)
+def _gather(
     columns: np.ndarray,
     bounds: np.ndarray,
     left_out: np.ndarray,
     xs: np.ndarray,
     ys: np.ndarray,
-    fisher: bool,
-    wanted: np.ndarray,
-    log_p: np.ndarray,
+    moments: np.ndarray,
 ) -> None:
-    contexts = bounds.shape[1] - 1
-    moments, residuals = np.empty((6, contexts)), np.empty((2, contexts))
     for i in range(len(xs)):
         x, y = columns[xs[i]], columns[ys[i]]
-        n = sx = sy = sxx = syy = sxy = wxx = wyy = wxy = 0.0
-        smallest = np.inf
-        for k in range(contexts):
+        for k in range(moments.shape[2]):
             start, stop = bounds[xs[i], k], bounds[xs[i], k + 1]
             pause = min(max(left_out[ys[i], 0], start), stop)
             resume = min(max(left_out[ys[i], 1], start), stop)
             before = _moments(x[start:pause], y[start:pause])
             after = _moments(x[resume:stop], y[resume:stop])
             for m in range(6):
-                moments[m, k] = before[m] + after[m]
-            nk, kx, ky = moments[0, k], moments[1, k], moments[2, k]
+                moments[i, m, k] = before[m] + after[m]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _test_pairs(moments: np.ndarray, fisher: bool, wanted: np.ndarray, log_p: np.ndarray) -> None:
+    contexts = moments.shape[2]
+    sums, squares = np.empty(contexts), np.empty(contexts)
+    for i in range(len(moments)):
+        m = moments[i]
+        n = sx = sy = sxx = syy = sxy = bxx = byy = bxy = 0.0
+        smallest = np.inf
+        for k in range(contexts):
+            nk, kx, ky = m[0, k], m[1, k], m[2, k]
             n, sx, sy, smallest = n + nk, sx + kx, sy + ky, min(smallest, nk)
-            sxx, syy, sxy = sxx + moments[3, k], syy + moments[4, k], sxy + moments[5, k]
-            wxx, wyy, wxy = wxx + kx * kx / nk, wyy + ky * ky / nk, wxy + kx * ky / nk
-        wxx, wyy, wxy = sxx - wxx, syy - wyy, sxy - wxy  # within the contexts
+            sxx, syy, sxy = sxx + m[3, k], syy + m[4, k], sxy + m[5, k]
+            bxx, byy, bxy = bxx + kx * kx / nk, byy + ky * ky / nk, bxy + kx * ky / nk
+        wxx, wyy, wxy = sxx - bxx, syy - byy, sxy - bxy  # centred within each context
         sxx, syy, sxy = sxx - sx * sx / n, syy - sy * sy / n, sxy - sx * sy / n
         if smallest < 2 or min(sxx, syy) < NEGLIGIBLE:
             continue
-        for r in range(6):
+        if wanted[3]:
+            log_p[i, 3] = _fisher_log_p(sxy, sxx, syy, n - 3)
+        if wanted[4]:
+            log_p[i, 4] = _fisher_log_p(wxy, wxx, wyy, n - contexts - 2)
+        # The other four test the context against a residual a·x + b·y.
+        for r, a, b in ((0, -sxy / sxx, 1.0), (1, 0.0, 1.0), (2, 1.0, 0.0), (5, 1.0, -sxy / syy)):
             if not wanted[r]:
                 continue
-            if r == 3:
-                log_p[i, r] = _fisher_log_p(sxy, sxx, syy, n - 3)
-            elif r == 4:
-                log_p[i, r] = _fisher_log_p(wxy, wxx, wyy, n - contexts - 2)
-            else:  # the context against the residual a·x + b·y
-                a, b = (-sxy / sxx if r == 0 else 0.0, 1.0) if r < 2 else (1.0, 0.0)
-                b = -sxy / syy if r == 5 else b
-                for k in range(contexts):
-                    residuals[0, k] = a * moments[1, k] + b * moments[2, k]
-                    residuals[1, k] = (
-                        a * a * moments[3, k] + b * b * moments[4, k] + 2 * a * b * moments[5, k]
-                    )
-                if fisher:
-                    ss = a * a * sxx + b * b * syy + 2 * a * b * sxy
-                    given, spread = (moments[1], sxx) if r == 0 else (moments[2], syy)
-                    spread = spread if r == 0 or r == 5 else np.inf
-                    log_p[i, r] = _indicator_log_p(moments[0], residuals[0], ss, given, spread)
-                else:
-                    log_p[i, r] = mean_variance_log_p(moments[0], residuals[0], residuals[1])
+            for k in range(contexts):
+                sums[k] = a * m[1, k] + b * m[2, k]
+                squares[k] = a * a * m[3, k] + b * b * m[4, k] + 2 * a * b * m[5, k]
+            if fisher:
+                ss = a * a * sxx + b * b * syy + 2 * a * b * sxy
+                spread = sxx if r == 0 else syy if r == 5 else np.inf
+                log_p[i, r] = _indicator_log_p(m[0], sums, ss, m[1 if r == 0 else 2], spread)
+            else:
+                log_p[i, r] = mean_variance_log_p(m[0], sums, squares)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

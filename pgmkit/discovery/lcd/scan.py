@@ -12,10 +12,10 @@ import numpy as np
 from numba import njit
 from scipy import special
 
-from pgmkit.discovery.lcd.relations import Rule, log_p_values
+from pgmkit.discovery.lcd.relations import Rule, from_moments, log_p_values
 
 MAX_CLAIMS = 10_000_000
-_TILE = 600
+_TILE = 420
 _SLACK = 1e-9  # far above rounding error, so the screen never drops a true claim
 
 
@@ -31,15 +31,20 @@ def scan(
     `columns` and `bounds` are as for `log_p_values`.
     """
     q, n = columns.shape
-    causes, effects = _shortlist(columns, bounds, causes, rule)
+    each, wanted, contexts = np.arange(q), rule.reported, bounds.shape[1] - 1
+    alone = log_p_values(columns, bounds, each, each, rule.test, np.arange(6) == 2)[:, 2]
+    moved, effects = alone < np.log(rule.alpha_dependence), np.ones(q, bool)
+    causes = causes & moved if rule.required[2] else causes
+    if one_context := (bounds == bounds[0]).all():  # then relations 2 and 3 are known already
+        effects, wanted[1:3] = moved if rule.required[1] else effects, False
+
     cut = np.where(causes, bounds[:, 1], bounds[causes, 1].max(initial=2))
     order = np.lexsort((~effects, ~causes, cut))
     cuts, split = np.unique(cut[order], return_inverse=True)
     sums, squares = np.empty((2, len(cuts), q))
     _prefix_sums(columns, order, cuts, sums, squares)
-    limits = _limits(cuts, n, bounds.shape[1] - 1, rule)
+    limits = _limits(cuts, n, contexts, rule)
     correlated = _least_r2(rule.alpha_dependence, n - 3) if rule.required[3] else 0.0
-    wanted = rule.reported
 
     tiles = [slice(start, min(start + _TILE, q)) for start in range(0, q, _TILE)]
     blocks = [columns[order[tile]] for tile in tiles]
@@ -58,9 +63,23 @@ def scan(
             _screen(total, head, sums, squares, split, limits, correlated, x.start, y.start, kept)
             if i == j:
                 np.fill_diagonal(kept, False)
-            xs, ys = np.divmod(np.flatnonzero(kept), kept.shape[1])
-            xs, ys = order[x][xs], order[y][ys]
-            log_p = log_p_values(columns, bounds, xs, ys, rule.test, wanted)
+            flat = np.flatnonzero(kept)
+            a, b = flat // kept.shape[1] + x.start, flat % kept.shape[1] + y.start
+            xs, ys, c = order[a], order[b], split[a]
+            if contexts == 2:
+                first = (
+                    cut[a],
+                    sums[c, a],
+                    sums[c, b],
+                    squares[c, a],
+                    squares[c, b],
+                    head.take(flat),
+                )
+                log_p = from_moments(_both_sides(first, total.take(flat), n), rule.test, wanted)
+            else:
+                log_p = log_p_values(columns, bounds, xs, ys, rule.test, wanted)
+            if one_context:
+                log_p[:, 1], log_p[:, 2] = alone[ys], alone[xs]
             claimed = rule.claims(log_p)
             found.append((xs[claimed], ys[claimed], log_p[claimed]))
         if sum(len(xs) for xs, _, _ in found) > MAX_CLAIMS:
@@ -72,18 +91,12 @@ def scan(
     return xs, ys, log_p
 
 
-def _shortlist(
-    columns: np.ndarray, bounds: np.ndarray, causes: np.ndarray, rule: Rule
-) -> tuple[np.ndarray, np.ndarray]:
-    """The possible causes and effects, from the relations that involve one variable alone."""
-    each = np.arange(len(columns))
-    log_p = log_p_values(columns, bounds, each, each, rule.test, np.arange(6) == 2)
-    moved, everything = rule.holds(log_p)[:, 2], np.ones(len(columns), bool)
-    one_context = (bounds == bounds[0]).all()
-    return (
-        causes & moved if rule.required[2] else causes,
-        moved if rule.required[1] and one_context else everything,
-    )
+def _both_sides(first: tuple[np.ndarray, ...], products: np.ndarray, n: int) -> np.ndarray:
+    """Both contexts' moments from the first's, since whole columns have sum 0 and length 1."""
+    moments = np.empty((len(products), 6, 2))
+    for m, (part, whole) in enumerate(zip(first, (n, 0, 0, 1, 1, products), strict=True)):
+        moments[:, m, 0], moments[:, m, 1] = part, whole - part
+    return moments
 
 
 def _products(
@@ -146,13 +159,14 @@ def _limits(cuts: np.ndarray, n: int, contexts: int, rule: Rule) -> np.ndarray:
 def _prefix_sums(
     columns: np.ndarray, order: np.ndarray, cuts: np.ndarray, sums: np.ndarray, squares: np.ndarray
 ) -> None:
-    for j in range(len(order)):
-        column, total, square, start = columns[order[j]], 0.0, 0.0, 0
+    for block in range(0, len(order), 16):  # neighbours share the cache lines that are written
         for c in range(len(cuts)):
-            for value in column[start : cuts[c]]:
-                total += value
-                square += value * value
-            sums[c, j], squares[c, j], start = total, square, cuts[c]
+            for j in range(block, min(block + 16, len(order))):
+                total, square = (sums[c - 1, j], squares[c - 1, j]) if c else (0.0, 0.0)
+                for row in range(cuts[c - 1] if c else 0, cuts[c]):
+                    total += columns[order[j], row]
+                    square += columns[order[j], row] ** 2
+                sums[c, j], squares[c, j] = total, square
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})

@@ -1,0 +1,61 @@
+"""Does a variable depend on the context that its rows come from?"""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from pgmkit._messages import as_names
+from pgmkit.independence._invariance import mean_variance_log_p
+from pgmkit.independence.single import TestResult
+from pgmkit.tables.labels import Labels, context_table
+from pgmkit.tables.validation import Data
+
+
+def mean_variance(
+    data: Data, context: Labels, y: Hashable, given: Any = (), *, missing: str = "error"
+) -> TestResult:
+    """Test whether y has the same mean and the same variance in every context.
+
+    With all rows pooled, y is regressed on `given`. Welch's t-test and the F-test then compare
+    the residuals of the two contexts, both two-sided, and p = min(1, 2 · min(p_Welch, p_F)). With
+    more contexts, each is compared with the rest and Bonferroni's correction covers them all.
+
+    Unlike Fisher's z this notices a change of spread. The F-test assumes normal residuals, so a
+    single outlier can reject. The statistic is −log p, which stays finite where p rounds to 0.
+
+    Parameters
+    ----------
+    context
+        A column's name, or one label a row.
+    y, given
+        A column, and any columns to condition on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> noise = np.random.default_rng(0).normal(size=400)
+    >>> data = pd.DataFrame({"c": np.repeat([0, 1], 200), "y": np.repeat([1, 3], 200) * noise})
+    >>> mean_variance(data, "c", "y").p_value < 1e-9
+    True
+
+    References
+    ----------
+    Peters, Bühlmann and Meinshausen (2016). Causal inference by using invariant prediction.
+    JRSS B 78.
+    """
+    if not isinstance(y, Hashable):
+        raise ValueError("y is one column name; only given can be a list.")
+    names = tuple(as_names(given))
+    table = context_table(data, context, [y, *names], missing=missing)
+    response, predictors = table.columns[0], table.columns[1:].T
+    if len(response) < len(names) + 4:
+        raise ValueError(
+            f"Too few rows: conditioning on {len(names)} columns takes at least {len(names) + 4}, "
+            f"and there are {len(response)}."
+        )
+    residuals = response - predictors @ np.linalg.lstsq(predictors, response)[0]
+    sums, squares = (np.add.reduceat(part, table.bounds[:-1]) for part in (residuals, residuals**2))
+    log_p = mean_variance_log_p(np.diff(table.bounds).astype(float), sums, squares)
+    label = "context" if table.label is None else table.label
+    return TestResult("Mean-variance", label, y, names, 0.0 - log_p, p_value=float(np.exp(log_p)))

@@ -1,0 +1,110 @@
+import os
+import signal
+import time
+
+import joblib
+import numpy as np
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import pgmkit as pk
+from pgmkit._parallel import cluster, parallel_map
+
+
+@pytest.fixture(scope="module")
+def client():
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            processes=True,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs=quiet,
+            silence_logs=50,
+        ) as local,
+        Client(local) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def data():
+    return pk.Organism.random(60, seed=0).experiment(50, wild_types=30, seed=0)
+
+
+@pytest.mark.parametrize("prefer", ["threads", "processes"])
+def test_outcomes_come_in_order(prefer):
+    def wait(unit, task):
+        time.sleep(unit * task)
+        return task
+
+    assert list(parallel_map(wait, 0.02, [3, 0, 2, 1], n_jobs=2, prefer=prefer)) == [3, 0, 2, 1]
+
+
+def test_a_progress_function_can_cancel():
+    started = []
+
+    def cancel(stage, fraction):
+        if fraction:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        list(
+            parallel_map(
+                lambda _, task: started.append(task), None, range(99), n_jobs=1, progress=cancel
+            )
+        )
+    assert started == [0]
+
+
+def test_each_worker_gets_the_data_once(client):
+    def which_copy(shared, task):
+        time.sleep(0.05)
+        shared["seen"].append(task)
+        return os.getpid(), len(shared["seen"])
+
+    with cluster(client.scheduler.address):
+        uses = list(parallel_map(which_copy, {"seen": [], "big": np.ones(10_000)}, range(40)))
+    pids = {pid for pid, _ in uses}
+    assert pids == set(client.run(os.getpid).values())
+    for pid in pids:  # a second copy would count from the start again
+        counts = sorted(count for worker, count in uses if worker == pid)
+        assert counts == list(range(counts[0], counts[0] + len(counts)))
+
+
+def test_the_test_cluster_listens_on_loopback_only(client):
+    processes = [psutil.Process(pid) for pid in [os.getpid(), *client.run(os.getpid).values()]]
+    sockets = [c for process in processes for c in process.net_connections()]
+    assert {c.laddr.ip for c in sockets if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_a_cluster_gives_the_serial_result(client, data):
+    serial = pk.cross_validate_knockouts(data, subsamples=3, seed=0, n_jobs=1)
+    with joblib.parallel_config(backend="dask"):
+        spread = pk.cross_validate_knockouts(data, subsamples=3, seed=0)
+    assert all(spread.scores[name].equals(scores) for name, scores in serial.scores.items())
+
+
+def test_a_worker_may_be_killed_midway(client, data):
+    serial = pk.knockout_lcd(data, subsamples=40, seed=0, n_jobs=1)
+    pids, killed = client.run(os.getpid), []
+
+    def kill_a_worker(stage, fraction):
+        if fraction >= 0.25 and not killed:
+            holder = next(w for key, (w, *_) in client.who_has().items() if "shared_data" in key)
+            killed.append(pids[holder])
+            os.kill(pids[holder], signal.SIGKILL)
+
+    with cluster(client.scheduler.address):
+        result = pk.knockout_lcd(data, subsamples=40, seed=0, progress=kill_a_worker)
+    assert killed and result.edges.equals(serial.edges)
+    client.wait_for_workers(2)
+    assert killed[0] not in client.run(os.getpid).values()
+
+
+def test_a_malformed_address():
+    with pytest.raises(ValueError, match="tcp://HOST:PORT"), cluster("nonsense://127.0.0.1"):
+        pass
