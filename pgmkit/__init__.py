@@ -1,27 +1,98 @@
-"""Graphical models, from d-separation to gene networks."""
+"""Graphical models, from d-separation to gene networks.
+
+>>> import pgmkit as pk
+>>> pk.DAG("rain -> wet <- sprinkler").d_separated("rain", "sprinkler", given="wet")
+False
+"""
 
 import importlib
-import pkgutil
-from typing import Any
+from types import ModuleType
 
-from pgmkit._version import __version__ as __version__
+from pgmkit import datasets
+from pgmkit._messages import PgmkitWarning
+from pgmkit._version import __version__
+from pgmkit.discovery.bootstrap import bootstrap
+from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide_objective import acyclicity
+from pgmkit.discovery.icp import icp
+from pgmkit.discovery.knockouts.pipeline import knockout_lcd
+from pgmkit.discovery.knockouts.validation import cross_validate_knockouts
+from pgmkit.discovery.knowledge import only_sources
+from pgmkit.discovery.lcd.all_pairs import lcd
+from pgmkit.discovery.lcd.pair import lcd_pair
+from pgmkit.discovery.pc.algorithm import bayesian_pc, pc
+from pgmkit.discovery.result import Result
+from pgmkit.discovery.score_search import score_search
+from pgmkit.discovery.variance_order import sortnregress, varsortability
+from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.edge_list import read_edges
+from pgmkit.graphs.pdag import PDAG
+from pgmkit.graphs.plates import PlateDiagram
+from pgmkit.independence.dag_test import check_dag
+from pgmkit.independence.mean_variance import mean_variance
+from pgmkit.independence.single import bayes_factor, chi_squared, fisher_z, g_squared
+from pgmkit.metrics import compare
+from pgmkit.models.factor import Factor
+from pgmkit.models.linear import LinearSEM
+from pgmkit.models.network import BayesianNetwork, read_bif
+from pgmkit.models.organism import Organism
+from pgmkit.models.pedigree import Pedigree
+from pgmkit.models.ranking import all_dags, rank_dags
+from pgmkit.models.scores import score_dag
+from pgmkit.tables.checkup import check_table
+from pgmkit.tables.prepare import adjust, log_cpm, log_transform, most_variable
+from pgmkit.tables.reading import read_table
+
+__all__ = [
+    "DAG",
+    "PDAG",
+    "BayesianNetwork",
+    "Factor",
+    "LinearSEM",
+    "Organism",
+    "Pedigree",
+    "PgmkitWarning",
+    "PlateDiagram",
+    "Result",
+    "__version__",
+    "acyclicity",
+    "adjust",
+    "all_dags",
+    "bayes_factor",
+    "bayesian_pc",
+    "bootstrap",
+    "check_dag",
+    "check_table",
+    "chi_squared",
+    "colide",
+    "compare",
+    "cross_validate_knockouts",
+    "datasets",
+    "fisher_z",
+    "g_squared",
+    "icp",
+    "knockout_lcd",
+    "lcd",
+    "lcd_pair",
+    "log_cpm",
+    "log_transform",
+    "mean_variance",
+    "most_variable",
+    "only_sources",
+    "pc",
+    "rank_dags",
+    "read_bif",
+    "read_edges",
+    "read_table",
+    "score_dag",
+    "score_search",
+    "sortnregress",
+    "varsortability",
+]
 
 
-def __getattr__(name: str) -> Any:
-    packages = [module.name for module in pkgutil.iter_modules(__path__)]
-    if name in packages:
+def __getattr__(name: str) -> ModuleType:
+    """`pk.plot`, `pk.widgets` and `pk.exercises` load on first use, as they need more libraries."""
+    if name in ("plot", "widgets", "exercises"):
         return importlib.import_module(f"pgmkit.{name}")
-    if not name.startswith("_"):
-        from pathlib import Path
-        from re import search
-
-        root = Path(__file__).parent
-        for path in sorted(root.rglob("*.py"), key=lambda p: len(p.parts)):
-            if path.parent.name in ("course", "widgets", "plot", "cli", "datasets"):
-                continue
-            if search(rf"(?m)^(def|class) {name}\b", path.read_text(encoding="utf-8")):
-                parts = path.relative_to(root).with_suffix("").parts
-                module = ".".join(("pgmkit", *parts)).removesuffix(".__init__")
-                globals()[name] = getattr(importlib.import_module(module), name)
-                return globals()[name]
-    raise AttributeError(name)
+    raise AttributeError(f"module 'pgmkit' has no attribute {name!r}")

@@ -1,20 +1,18 @@
 """``pgmkit discover --method lcd``: with a context column, or with a column of knock-outs."""
 
 import argparse
+from typing import Any
 
 import pandas as pd
 
 from pgmkit._messages import unknown
-from pgmkit._parallel import cluster
-from pgmkit.discovery.knockouts.pipeline import VARIANTS, knockout_lcd
-from pgmkit.discovery.lcd.all_pairs import lcd
+from pgmkit.discovery.knockouts.pipeline import VARIANTS
 from pgmkit.discovery.lcd.relations import RELATIONS, TESTS
-from pgmkit.discovery.result import Result
 from pgmkit.tables.labels import split_labels
 
-_SHARED = ("relations", "alpha_independence", "missing", "forbidden")
-_PASSED_ON = ("variant", "preselect", "subsamples")
-_KNOCKOUTS_ONLY = (*_PASSED_ON, "wild_type", "jobs", "scheduler")
+_KNOCKOUTS_ONLY = ("variant", "preselect", "subsamples", "wild_type")
+_BOTH = ("context", "intervention", "context_test", "relations", "alpha_independence")
+OPTIONS = (*_BOTH, *_KNOCKOUTS_ONLY)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,34 +36,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--variant", choices=list(VARIANTS), help="default: combined")
     add("--preselect", type=int, metavar="N", help="predictors a gene (default: 8; 0: all pairs)")
     add("--subsamples", type=int, metavar="N", help="halves (default: 100; 0: all rows, once)")
-    add("--jobs", type=int, metavar="N", help="workers (default: all cores)")
-    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
-def run(table: pd.DataFrame, args: argparse.Namespace) -> Result:
-    """Run the form of LCD that the options ask for."""
-    given = {name: value for name, value in vars(args).items() if value is not None}
-    renamed = {"alpha": "alpha_dependence", "context_test": "test", "jobs": "n_jobs"}
-    names = (*_SHARED, *renamed, "progress")
-    options = {renamed.get(name, name): given[name] for name in names if name in given}
-    if args.intervention is None:
-        if args.context is None:
+def translate(given: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, under the names of `lcd` or of `knockout_lcd`."""
+    if "test" in given:
+        raise ValueError("--test is for PC. LCD's test is --context-test.")
+    if "intervention" not in given:
+        if "context" not in given:
             raise ValueError("LCD needs --context COLUMN, or for knock-outs --intervention COLUMN.")
-        for name in _KNOCKOUTS_ONLY:
-            if name in given:
-                raise ValueError(f"--{name.replace('_', '-')} applies only with --intervention.")
-        return lcd(table, args.context, **options)
-
-    if args.context not in (None, "order", "original"):
+        for name in given.keys() & _KNOCKOUTS_ONLY:
+            raise ValueError(f"--{name.replace('_', '-')} applies only with --intervention.")
+    elif given.get("context") not in (None, "order", "original"):
         raise ValueError("With --intervention, --context is 'order' or 'original', not a column.")
-    options |= {name: given[name] or None for name in _PASSED_ON if name in given}
-    if args.preselect == 0:
+    renamed = {"alpha": "alpha_dependence", "context_test": "test"}
+    options = {renamed.get(name, name): given[name] for name in given if name != "wild_type"}
+    if options.get("preselect") == 0:
         options.setdefault("variant", "published")
-    table, targets = split_labels(table, args.intervention, "--intervention")
-    if args.wild_type is not None:
-        if not (wild := targets.map(str) == args.wild_type).any():
-            raise unknown(args.wild_type, list(targets.dropna().unique()), kind="target")
-        targets = targets.mask(wild)
-    with cluster(args.scheduler):
-        context = args.context or "order"
-        return knockout_lcd(table, targets, context=context, seed=args.seed, **options)
+    return options | {name: None for name in ("preselect", "subsamples") if options.get(name) == 0}
+
+
+def blank_wild_types(table: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
+    """The table with the --wild-type label taken out of the column of targets."""
+    _, targets = split_labels(table, args.intervention, "--intervention")
+    if not (wild := targets.map(str) == args.wild_type).any():
+        raise unknown(args.wild_type, list(targets.dropna().unique()), kind="target")
+    table = table.copy()
+    table[args.intervention] = targets.mask(wild).to_numpy()
+    return table

@@ -1,14 +1,23 @@
-"""Data sets and networks, one call away."""
+"""Data sets and networks, one call away. Credits and licences: data/CREDITS.md."""
 
-import importlib
-import re
-from pathlib import Path
-from typing import Any
+from pgmkit.datasets.expression import arth150, ecoli70, riboflavin, sachs, sachs_network, tissue
+from pgmkit.datasets.files import DownloadError
+from pgmkit.datasets.networks import family_out, network, student
+from pgmkit.datasets.yeast import kemmeren, yeast_knockouts, yeast_panel, yeast_panel_effects
 
-
-def __getattr__(name: str) -> Any:
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        if re.search(rf"(?m)^(def|class) {name}\b", path.read_text(encoding="utf-8")):
-            parts = path.relative_to(Path(__file__).parent).with_suffix("").parts
-            return getattr(importlib.import_module(".".join((__name__, *parts))), name)
-    raise AttributeError(name)
+__all__ = [
+    "DownloadError",
+    "arth150",
+    "ecoli70",
+    "family_out",
+    "kemmeren",
+    "network",
+    "riboflavin",
+    "sachs",
+    "sachs_network",
+    "student",
+    "tissue",
+    "yeast_knockouts",
+    "yeast_panel",
+    "yeast_panel_effects",
+]

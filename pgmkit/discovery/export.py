@@ -27,7 +27,7 @@ def result_files(result: "Result") -> dict[str, bytes]:
     contents = (
         spreadsheet_csv(result.edges).encode(),
         _graphml(result),
-        rendered(lambda: result.plot(), "png"),
+        rendered(result.plot, "png"),
         _run_json(result).encode(),
     )
     return dict(zip(FILES, contents, strict=True))

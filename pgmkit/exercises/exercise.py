@@ -40,7 +40,8 @@ class Feedback:
 
     def _repr_html_(self) -> Html:
         tone = _TONES[self.status]
-        style = f"border-left:4px solid {tone};background:{tone}1A;padding:6px 12px;white-space:pre-wrap"
+        style = f"border-left:4px solid {tone};background:{tone}1A;"
+        style += "padding:6px 12px;white-space:pre-wrap"
         return tag("div", self.text, style=style, class_=f"pgm-feedback pgm-{self.status}")
 
 

@@ -16,7 +16,7 @@ LARGEST_R2 = 1 - 1e-15
 
 
 def residuals(matrix: np.ndarray, x: int, y: int, given: tuple[int, ...]) -> tuple[float, float]:
-    """Regress x and y on `given`: the residuals' correlation, and the log of their variances' product."""
+    """Regress x and y on `given`: the residuals' correlation r, and log(t_x t_y)."""
     columns = np.array([*given, x, y])
     rest = matrix[columns[:, None], columns]
     floor = LEAST_VARIANCE * rest.diagonal()
@@ -49,7 +49,8 @@ class BayesFactor(IndependenceTest):
     With T = U + XᵀX and b = a − q + |S|, let r be the partial correlation and t the product of
     the two residual variances that T gives, and r₀ and t₀ those that U gives. Then
 
-        log BF₀₁ = offset(b, n) + ½ log(t / t₀) + (b + n + 2)/2 · log(1 − r²) − (b + 2)/2 · log(1 − r₀²).
+        log BF₀₁ = offset(b, n) + ½ log(t / t₀) + (b + n + 2)/2 · log(1 − r²)
+                                                 − (b + 2)/2 · log(1 − r₀²).
 
     The factor does not change when T and U are rescaled alike, so `matrix` is T in the units that
     give U a diagonal of ones. A diagonal U then drops out, and `prior` is None.

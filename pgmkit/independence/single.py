@@ -96,14 +96,14 @@ def bayes_factor(
 def g_squared(
     data: Data, x: Hashable, y: Hashable, given: Any = (), *, missing: str = "error"
 ) -> TestResult:
-    """The likelihood-ratio test for categorical columns: G² = 2 Σ observed · log(observed / expected)."""
+    """The likelihood-ratio test for categorical columns: G² = 2 Σ O · log(O / E)."""
     return _count_test("G²", data, x, y, given, missing)
 
 
 def chi_squared(
     data: Data, x: Hashable, y: Hashable, given: Any = (), *, missing: str = "error"
 ) -> TestResult:
-    """Pearson's test for categorical columns: χ² = Σ (observed − expected)² / expected."""
+    """Pearson's test for categorical columns: χ² = Σ (O − E)² / E, observed and expected."""
     return _count_test("χ²", data, x, y, given, missing)
 
 

@@ -1,14 +1,8 @@
 """Figures. Each function takes ax= and returns the axes."""
 
-import importlib
-import re
-from pathlib import Path
-from typing import Any
+from pgmkit.plot.comparison import draw_comparison
+from pgmkit.plot.graph import draw_graph
+from pgmkit.plot.knockouts import draw_effects
+from pgmkit.plot.weights import draw_weights
 
-
-def __getattr__(name: str) -> Any:
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        if re.search(rf"(?m)^(def|class) {name}\b", path.read_text(encoding="utf-8")):
-            parts = path.relative_to(Path(__file__).parent).with_suffix("").parts
-            return getattr(importlib.import_module(".".join((__name__, *parts))), name)
-    raise AttributeError(name)
+__all__ = ["draw_comparison", "draw_effects", "draw_graph", "draw_weights"]

@@ -3,6 +3,7 @@ apart; no figure relies on them alone."""
 
 import io
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -15,18 +16,27 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 
+_detached = ContextVar("detached", default=False)
+
 
 def plain(text: Any) -> str:
     """Text that matplotlib shows as typed, where it would read $...$ as mathematics."""
     return str(text).replace("$", r"\$")
 
 
+def new_figure(size: tuple[float, float]) -> Figure:
+    """A pyplot figure, which a notebook shows by itself; inside `rendered`, a plain one."""
+    if _detached.get():
+        return Figure(figsize=size, layout="constrained")
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=size, layout="constrained")
+
+
 def new_axes(ax: Axes | None = None, size: tuple[float, float] = (6, 3.6), **options: Any) -> Any:
     """The given axes, or those of a new pyplot figure; without the top and right lines."""
     if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.figure(figsize=size, layout="constrained").add_subplot(**options)
+        ax = new_figure(size).add_subplot(**options)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
@@ -39,13 +49,10 @@ def figure_bytes(figure: Figure, kind: str = "png", dpi: float = 150) -> bytes:
 
 
 def rendered(draw: Callable[[], Any], kind: str = "png", dpi: float = 150) -> bytes:
-    """Call a function that returns axes or a figure, and return its picture, leaving none open."""
-    import matplotlib.pyplot as plt
-
-    before = set(plt.get_fignums())
+    """The picture of a plot function's axes. It avoids pyplot, so it works on any thread."""
+    token = _detached.set(True)
     try:
         drawn = draw()
-        return figure_bytes(getattr(drawn, "flat", [drawn])[0].figure, kind, dpi)
     finally:
-        for number in set(plt.get_fignums()) - before:
-            plt.close(number)
+        _detached.reset(token)
+    return figure_bytes(getattr(drawn, "flat", [drawn])[0].figure, kind, dpi)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pgmkit._messages import as_names, check_count, check_range, listed
-from pgmkit.tables.validation import SPENT_DF, Data, as_frame
+from pgmkit.tables.validation import SPENT_DF, Data, as_frame, complete_rows
 
 
 def measurements(frame: pd.DataFrame, keep: Any = ()) -> list[Hashable]:
@@ -66,7 +66,9 @@ def log_cpm(data: Data, *, keep: Any = ()) -> pd.DataFrame:
     return _with_values(frame, np.log2((counts + 0.5).div(totals + 1, axis=0) * 1e6))
 
 
-def adjust(data: Data, by: Any, *, sheet: Data | None = None, keep: Any = ()) -> pd.DataFrame:
+def adjust(
+    data: Data, by: Any, *, sheet: Data | None = None, keep: Any = (), missing: str = "error"
+) -> pd.DataFrame:
     """Remove the differences between groups, such as batches or tissues, from each numeric column.
 
     A batch that shifts many genes is a common cause of them all. What is left after regressing on
@@ -82,6 +84,8 @@ def adjust(data: Data, by: Any, *, sheet: Data | None = None, keep: Any = ()) ->
         A sample sheet that holds those columns, matched to the data by sample name.
     keep
         Numeric columns to leave as they are.
+    missing
+        "drop" leaves out incomplete rows.
 
     Examples
     --------
@@ -92,15 +96,14 @@ def adjust(data: Data, by: Any, *, sheet: Data | None = None, keep: Any = ()) ->
     frame, by = as_frame(data), as_names(by)
     if not by:
         raise ValueError("Name at least one column to adjust for.")
-    groups = as_frame(frame, by) if sheet is None else _matched(as_frame(sheet), frame.index, by)
+    groups = as_frame(frame if sheet is None else match_sheet(as_frame(sheet), frame.index), by)
     frame = frame.drop(columns=by, errors="ignore")
     values = frame[measurements(frame, keep)].astype(float)
-    for part in (groups.isna(), ~np.isfinite(values)):
-        if part.any(axis=None):
-            raise ValueError(
-                f"Values are missing or infinite in {listed(part.columns[part.any()])}. "
-                "Drop those rows or columns before adjusting."
-            )
+    used = pd.concat([groups, values], axis=1)
+    kept = complete_rows(used, used.isna().to_numpy(), missing)
+    frame, groups, values = frame[kept], groups[kept], values[kept]
+    if (infinite := np.isinf(values).any()).any():
+        raise ValueError(f"There are infinite values in {listed(values.columns[infinite])}.")
     design = np.column_stack([_design(column) for _, column in groups.items()])
     design -= design.mean(axis=0)
     centred = (values - values.mean()).to_numpy()
@@ -124,9 +127,9 @@ def _design(column: pd.Series) -> np.ndarray:
     return pd.get_dummies(column).to_numpy(dtype=float)
 
 
-def _matched(sheet: pd.DataFrame, samples: pd.Index, by: list[Hashable]) -> pd.DataFrame:
+def match_sheet(sheet: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     """The sample sheet's rows in the order of the data."""
-    groups = as_frame(sheet, by).set_axis(sheet.index.astype(str))
+    groups = sheet.set_axis(sheet.index.astype(str))
     if not groups.index.is_unique:
         repeated = listed(groups.index[groups.index.duplicated()])
         raise ValueError(f"The sample sheet lists {repeated} more than once. Keep one row each.")

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -56,14 +58,30 @@ def read_table(
     check_choice("decimal", decimal, [None, ".", ","])
     if sep is not None and len(sep) != 1:
         raise ValueError(f"sep must be one character; got {sep!r}.")
-    name = Path(str(getattr(path, "name", "table") if hasattr(path, "read") else path)).name
-    try:
-        if hasattr(path, "read"):
-            cells = read_cells(path, name, sep, sheet, encoding)  # type: ignore[arg-type]
-        else:
-            with Path(path).expanduser().open("rb") as file:
-                cells = read_cells(file, name, sep, sheet, encoding)
+    with _opened(path, sep, sheet, encoding) as cells:
         return _frame(_table(cells, header, transpose), transpose, decimal, cells.separator)
+
+
+def read_text_rows(path: PathLike | IO[bytes]) -> list[list[str]]:
+    """The rows of a file under any titles, as text: for a list of names or of edges."""
+    with _opened(path) as cells:
+        grid = cells.grid[_header_row(cells.grid) :]
+        return grid[:, (grid != "").any(axis=0)].tolist()
+
+
+@contextmanager
+def _opened(
+    path: Any, sep: str | None = None, sheet: str | None = None, encoding: str | None = None
+) -> Iterator[Cells]:
+    """A file's cells. Errors inside the block get the file's name."""
+    is_open = hasattr(path, "read")
+    name = Path(str(getattr(path, "name", "table") if is_open else path)).name
+    try:
+        with nullcontext(path) if is_open else Path(path).expanduser().open("rb") as file:
+            cells = read_cells(file, name, sep, sheet, encoding)
+        if len(cells.grid) == 0:
+            raise ValueError("it is empty.")
+        yield cells
     except OSError as error:
         raise ValueError(f"Cannot read '{path}': {error.strerror or error}.") from error
     except ValueError as error:
@@ -95,8 +113,6 @@ def _header_row(grid: np.ndarray) -> int:
 
 def _table(cells: Cells, header: bool | None, transpose: bool) -> np.ndarray:
     """The header and the rows under it, aligned, without empty columns."""
-    if len(cells.grid) == 0:
-        raise ValueError("it is empty.")
     top = _header_row(cells.grid)
     grid, lines, widths = cells.grid[top:], cells.lines[top:], cells.widths[top:]
     if header is False:

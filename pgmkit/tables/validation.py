@@ -114,7 +114,7 @@ def numeric_table(
 ) -> NumericTable:
     """Validate data for a Gaussian method; `collinear=True` lets dependent columns through."""
     frame = as_frame(data)
-    _check_shape(frame, max_columns)
+    check_shape(frame, max_columns)
     names = tuple(frame.columns.tolist())
     if any(dtype.kind not in "fiub" for dtype in set(frame.dtypes.tolist())):
         frame = _only_numbers(frame)
@@ -126,7 +126,7 @@ def numeric_table(
                 f"There are infinite values in {_columns(frame.columns[infinite])}. "
                 "If they are logs of zero, add a small count before taking the log."
             )
-        kept = _complete_rows(frame, np.isnan(values), missing)
+        kept = complete_rows(frame, np.isnan(values), missing)
         values = np.asfortranarray(values[kept])
     check_choice("missing", missing, ["error", "drop"])
     spent = int(frame.attrs.get(SPENT_DF, 0))
@@ -148,15 +148,15 @@ def numeric_table(
 def untyped_table(data: Data, *, missing: str = "error") -> UntypedTable:
     """Validate only the size of data and that it is complete."""
     frame = as_frame(data)
-    _check_shape(frame, MAX_COLUMNS)
-    return UntypedTable(frame[_complete_rows(frame, frame.isna().to_numpy(), missing)].copy())
+    check_shape(frame, MAX_COLUMNS)
+    return UntypedTable(frame[complete_rows(frame, frame.isna().to_numpy(), missing)].copy())
 
 
 def categorical_table(data: Data, *, missing: str = "error") -> CategoricalTable:
     """Validate data for a method on categories."""
     frame = as_frame(data)
-    _check_shape(frame, MAX_COLUMNS)
-    kept = _complete_rows(frame, frame.isna().to_numpy(), missing)
+    check_shape(frame, MAX_COLUMNS)
+    kept = complete_rows(frame, frame.isna().to_numpy(), missing)
     _check_rows(int(kept.sum()), 1)
     columns = [pd.Categorical(column[kept]) for _, column in frame.items()]
     for name, column in zip(frame.columns, columns, strict=True):
@@ -184,7 +184,7 @@ def _columns(names: Sequence[Hashable]) -> str:
     return f"column{'s' if len(names) > 1 else ''} {listed(names)}"
 
 
-def _check_shape(frame: pd.DataFrame, max_columns: int) -> None:
+def check_shape(frame: pd.DataFrame, max_columns: int) -> None:
     rows, columns = frame.shape
     if columns == 0:
         raise ValueError("The table has no columns.")
@@ -225,7 +225,7 @@ def _only_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _complete_rows(frame: pd.DataFrame, absent: np.ndarray, missing: str) -> np.ndarray:
+def complete_rows(frame: pd.DataFrame, absent: np.ndarray, missing: str) -> np.ndarray:
     check_choice("missing", missing, ["error", "drop"])
     incomplete = absent.any(axis=1)
     if incomplete.any():

@@ -1,14 +1,6 @@
-"""Widgets for Jupyter."""
+"""Widgets for Jupyter. Each is one call, and its state can be read from Python."""
 
-import importlib
-import re
-from pathlib import Path
-from typing import Any
+from pgmkit.widgets.graph_view import GraphView
+from pgmkit.widgets.panel import Panel
 
-
-def __getattr__(name: str) -> Any:
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        if re.search(rf"(?m)^(def|class) {name}\b", path.read_text(encoding="utf-8")):
-            parts = path.relative_to(Path(__file__).parent).with_suffix("").parts
-            return getattr(importlib.import_module(".".join((__name__, *parts))), name)
-    raise AttributeError(name)
+__all__ = ["GraphView", "Panel"]

@@ -1,16 +1,10 @@
-import argparse
+import io
 
+import pandas as pd
 import pytest
 
 import pgmkit as pk
-from pgmkit.cli import lcd_options
-
-
-def run(table, line):
-    parser = argparse.ArgumentParser()
-    parser.set_defaults(alpha=0.05, seed=3, missing="error", progress=False)
-    lcd_options.add_arguments(parser)
-    return lcd_options.run(table, parser.parse_args(line.split()))
+from pgmkit.cli import main
 
 
 @pytest.fixture
@@ -18,20 +12,36 @@ def data():
     return pk.Organism.random(30, seed=0).experiment(25, wild_types=20, seed=0)
 
 
-def test_a_context_column(data):
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(table, line):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        start = ["discover", str(tmp_path / "table.csv"), "--method", "lcd", "--seed", "3"]
+        status = main([*start, "--alpha", "0.05", *line.split()])
+        out, err = capsys.readouterr()
+        return err if status else pairs(pd.read_csv(io.StringIO(out)))
+
+    return run
+
+
+def pairs(edges):
+    assert len(edges)
+    return edges[["source", "target"]].to_numpy().tolist()
+
+
+def test_a_context_column(data, run):
     data["target"] = data["target"].notna()
     expected = pk.lcd(data, "target", test="fisher_z", alpha_dependence=0.05)
-    assert run(data, "--context target --context-test fisher_z").edges.equals(expected.edges)
+    assert run(data, "--context target --context-test fisher_z") == pairs(expected.edges)
 
 
-def test_an_intervention_column(data):
-    expected = pk.knockout_lcd(
-        data, context="original", subsamples=5, alpha_dependence=0.05, seed=3
-    )
+def test_an_intervention_column(data, run):
+    options = {"alpha_dependence": 0.05, "seed": 3}
+    expected = pk.knockout_lcd(data, context="original", subsamples=5, **options)
     line = "--intervention target --context original --subsamples 5 --jobs 2 --wild-type WT"
-    assert run(data.fillna("WT"), line).edges.equals(expected.edges)
-    everything = run(data, "--intervention target --preselect 0 --subsamples 0").parameters
-    assert (everything["variant"], everything["preselect"]) == ("published", None)
+    assert run(data.fillna("WT"), line) == pairs(expected.edges)
+    once = pk.knockout_lcd(data, variant="published", preselect=None, subsamples=None, **options)
+    assert run(data, "--intervention target --preselect 0 --subsamples 0") == pairs(once.edges)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +53,5 @@ def test_an_intervention_column(data):
         ("--intervention target --wild-type WT", "no target 'WT'"),
     ],
 )
-def test_options_that_make_no_sense(data, line, message):
-    with pytest.raises(ValueError, match=message):
-        run(data, line)
+def test_options_that_make_no_sense(data, run, line, message):
+    assert message in run(data, line)

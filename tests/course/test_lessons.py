@@ -31,9 +31,11 @@ for panel in list(Panel._live):
         for name, start in panel.values.items():
             control = panel.controls[name]
             ends = [control.min, control.max] if hasattr(control, "max") else []
-            values = getattr(control, "_options_values", ends or [True, False] * isinstance(start, bool))
+            ends += [True, False] * isinstance(start, bool)
+            values = getattr(control, "_options_values", ends)
             for value in [*values[:1], *values[-1:], start] if values else []:
-                errors.append(re.match(r"\\w+(Error|Exception): .*", panel.set(**{{name: value}}).error))
+                error = panel.set(**{{name: value}}).error  # A refusal in words is no fault.
+                errors.append(re.match(r"\\w+(Error|Exception): .*", error))
 print(json.dumps({{
     "history": {{name: ex.history for name, ex in Exercise._by_name.items()}},
     "errors": [str(error) for error in errors if error],

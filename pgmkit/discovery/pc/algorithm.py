@@ -73,7 +73,7 @@ def pc(
     missing
         "drop" leaves out incomplete rows.
     progress
-        False shows no bar; a ``function(stage, fraction)`` is called instead, and may raise to stop.
+        False shows no bar; a ``function(stage, fraction)`` is called instead, and may raise.
 
     Examples
     --------
@@ -187,7 +187,7 @@ def _search(
     barred, needed = edge_mask(forbidden, names), edge_mask(required, names, "required")
     forbidden, required = mask_pairs(barred, names), mask_pairs(needed, names)
     if required:
-        _check_required(required, mask_pairs(barred & needed, names))
+        _check_required(needed, barred, names)
 
     recorder = Recorder(test, barred) if record else None
     search = CompiledSkeleton if can_compile(test) and not record else Skeleton
@@ -215,18 +215,18 @@ def _search(
     )
 
 
-def _check_required(required: list, also_forbidden: list) -> None:
-    if also_forbidden:
+def _check_required(needed: np.ndarray, barred: np.ndarray, names: tuple) -> None:
+    if also_forbidden := mask_pairs(barred & needed, names):
         arrows = listed(f"{source} -> {target}" for source, target in also_forbidden)
         raise ValueError(f"An edge cannot be both required and forbidden: {arrows}. Remove one.")
     try:
-        DAG(required)
+        DAG([(names[source], names[target]) for source, target in np.argwhere(needed)])
     except ValueError as error:
         raise ValueError(f"The required edges must fit a DAG. {error}") from None
 
 
 def _warn_of_ridge(result: PCResult, test: BayesFactor) -> None:
-    """The prior blurs a column by a share of its variance, so that it cannot screen off its twins."""
+    """The prior blurs every column a little, so that it cannot screen off its near twins."""
     r2 = result.edges["correlation"].to_numpy() ** 2
     blur = 1 / test.matrix.diagonal().min()
     # The blur leaves a partial correlation of about blur / (1 − r²), which n rows may detect.

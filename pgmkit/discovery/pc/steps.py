@@ -68,7 +68,7 @@ class Recorder:
     def __init__(self, test: IndependenceTest, forbidden: np.ndarray) -> None:
         if len(test.names) > MAX_NODES:
             raise ValueError(
-                f"record=True takes at most {MAX_NODES} columns, and there are {len(test.names):,}. "
+                f"record=True takes at most {MAX_NODES} columns, not {len(test.names):,}. "
                 "Choose fewer, or ask the result .why(a, b)."
             )
         self.test, self.names = test, test.names

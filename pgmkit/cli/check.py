@@ -1,0 +1,85 @@
+"""Run notebooks from top to bottom, and tabulate which exercises pass.
+
+This EXECUTES the code in each notebook, with your permissions. Run it only on notebooks that you
+trust, or in a container. A notebook can also fake its own marks. The files are not changed."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from pgmkit._messages import check_count
+from pgmkit.discovery.export import spreadsheet_csv
+
+_REPORT = """
+import json
+from pgmkit.exercises import Exercise
+print(json.dumps({name: ex.history[-1:] for name, ex in Exercise._by_name.items()}))
+"""
+_MARKS = {"right": "pass", "wrong": "fail", "blank": "blank"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("notebooks", nargs="+", type=Path, metavar="NOTEBOOK", help="its code will be executed")
+    add("--timeout", type=int, default=300, metavar="SECONDS", help="for one cell (default: 300)")
+    add("--csv", action="store_true", help="write CSV, for a spreadsheet")
+
+
+def run(args: argparse.Namespace) -> None:
+    check_count("--timeout", args.timeout)
+    for path in args.notebooks:
+        if not path.is_file():
+            raise ValueError(f"There is no notebook '{path}'.")
+    rows = []
+    for path in args.notebooks:
+        print(f"Running {path}", file=sys.stderr)
+        marks, note = _marks(path, args.timeout)
+        passed = f"{list(marks.values()).count('pass')} of {len(marks)}"
+        rows.append({"notebook": str(path), "passed": passed, **marks, "note": note})
+    table = pd.DataFrame(rows).fillna("")
+    exercises = sorted(
+        table.columns.difference(["notebook", "passed", "note"]), key=lambda n: (n[:2], len(n), n)
+    )
+    table = table[["notebook", "passed", *exercises, "note"]]
+    print(spreadsheet_csv(table) if args.csv else table.to_string(index=False) + "\n", end="")
+
+
+def _marks(path: Path, timeout: int) -> tuple[dict[str, str], str]:
+    """The last check of each exercise, and what went wrong on the way."""
+    try:
+        import nbclient
+        import nbformat
+    except ImportError as error:
+        raise ValueError(
+            'This needs the extra "lab". In the checkout: pip install ".[lab]".'
+        ) from error
+    try:
+        notebook = nbformat.read(path, as_version=4)
+        notebook.cells.append(nbformat.v4.new_code_cell(_REPORT))
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        return {}, "not a notebook"
+    with (
+        tempfile.TemporaryDirectory() as folder
+    ):  # So that what it saves lands nowhere that matters.
+        client = nbclient.NotebookClient(
+            notebook,
+            kernel_name="python3",
+            timeout=timeout,
+            allow_errors=True,
+            interrupt_on_timeout=True,
+            resources={"metadata": {"path": folder}},
+        )
+        try:
+            client.execute()
+            last = json.loads(notebook.cells[-1].outputs[-1]["text"].splitlines()[-1])
+        except (RuntimeError, TimeoutError, LookupError, ValueError):
+            return {}, "the kernel died"
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    errors = [output.ename for output in outputs if output.output_type == "error"]
+    errors = ["timed out" if name == "KeyboardInterrupt" else name for name in errors]
+    marks = {name: _MARKS[status[0]] if status else "not run" for name, status in last.items()}
+    return marks, f"cells with errors: {len(errors)}, first {errors[0]}" if errors else ""

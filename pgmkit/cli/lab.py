@@ -1,0 +1,61 @@
+"""Open the course in JupyterLab. You work on a copy, and a notebook that is there is never replaced.
+
+Further options, such as --no-browser or --port=8890, go to JupyterLab."""
+
+import argparse
+import importlib.util
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from pgmkit._files import write_files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("pgmkit-course"),
+        metavar="DIR",
+        help="where your copy is kept (default: pgmkit-course)",
+    )
+    parser.add_argument("--copy-only", action="store_true", help="copy the notebooks, and stop")
+    parser.set_defaults(passed_on=[])
+
+
+def originals() -> list[Path]:
+    """The notebooks: inside the installed package, or beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = (
+        package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
+    )
+    return sorted(folder.glob("*.ipynb"))
+
+
+def run(args: argparse.Namespace) -> None:
+    if not args.copy_only and not all(map(importlib.util.find_spec, ["jupyterlab", "anywidget"])):
+        raise ValueError('The course needs the extra "lab". In the checkout: pip install ".[lab]".')
+    folder, notebooks = args.folder.expanduser().resolve(), originals()
+    new = {folder / path.name: path.read_bytes() for path in notebooks}
+    new = {path: content for path, content in new.items() if not os.path.lexists(path)}
+    write_files(new)
+    kept = len(notebooks) - len(new)
+    print(f"{folder}: {len(new)} notebooks copied, {kept} left as they were.", file=sys.stderr)
+    if args.copy_only:
+        return
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}"]
+    if not kept:  # Later, JupyterLab reopens whatever was open last.
+        command.append(f"--LabApp.default_url=/lab/tree/{notebooks[0].name}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    warming = subprocess.Popen([sys.executable, "-m", "pgmkit.cli.warm"], stdout=subprocess.DEVNULL)
+    server = subprocess.Popen([*command, *args.passed_on], cwd=folder)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab hears Ctrl-C too, and asks first.
+    signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+    status = server.wait()
+    warming.terminate()
+    if status > 0:
+        raise ValueError("JupyterLab stopped with an error; its own message is above.")

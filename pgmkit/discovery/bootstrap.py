@@ -1,0 +1,236 @@
+"""How much of a network would come back with other samples?"""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._messages import (
+    check_choice,
+    check_count,
+    check_range,
+    collecting_warnings,
+    counted,
+    unknown,
+    warn,
+)
+from pgmkit._parallel import parallel_map
+from pgmkit._progress import Progress, reporting
+from pgmkit.discovery.result import Result
+from pgmkit.graphs.pdag import PDAG
+from pgmkit.tables.labels import split_labels
+from pgmkit.tables.validation import Data, as_frame
+
+MAX_RESAMPLES = 100_000
+_ROW_OPTIONS = ("context", "intervention")  # These may hold one label a row.
+
+
+class BootstrapResult(Result):
+    """How often each edge recurred.
+
+    ``frequencies`` has a row for every pair that was ever joined: ``frequency`` is the share of
+    resamples that joined it, ``forward`` and ``backward`` the shares with an arrow from and to its
+    source, ``undirected`` the share with no direction or a conflict, and ``in_full`` says whether
+    the run on all rows (``.full``) has it. ``edges`` and ``graph`` hold the pairs that reach the
+    threshold, with an arrow where most of the resamples that joined them agree on it.
+
+    A frequency measures stability, not truth: a hidden cause gives a false edge every time.
+    """
+
+    def __init__(
+        self, full: Result, frequencies: pd.DataFrame, threshold: float, **run: Any
+    ) -> None:
+        edges = frequencies[frequencies["frequency"] >= threshold].reset_index(drop=True)
+        pairs = {
+            kind: list(
+                edges.loc[edges["kind"] == kind, ["source", "target"]].itertuples(False, None)
+            )
+            for kind in ("directed", "undirected")
+        }
+        graph = PDAG(list(full.graph.nodes), pairs["directed"], pairs["undirected"])
+        super().__init__(graph, edges, method=f"bootstrap of {full.method}", **run)
+        self.full, self.frequencies = full, frequencies
+
+    def frequency(self, a: Hashable, b: Hashable) -> float:
+        """The share of resamples in which a and b were joined, in any direction."""
+        for node in (a, b):
+            if node not in self.graph.nodes:
+                raise unknown(node, self.graph.nodes)
+        table = self.frequencies
+        return float(
+            table["frequency"][table["source"].isin([a, b]) & table["target"].isin([a, b])].sum()
+        )
+
+
+def bootstrap(
+    method: Callable[..., Result],
+    data: Data,
+    resamples: int = 200,
+    *,
+    scheme: str = "subsample",
+    fraction: float = 0.632,
+    groups: Any = None,
+    keep: float = 0.5,
+    seed: int | None = 0,
+    n_jobs: int | None = -1,
+    progress: Progress = True,
+    **options: Any,
+) -> BootstrapResult:
+    """Run a discovery method on many resamples of the rows, and count how often each edge recurs.
+
+    Parameters
+    ----------
+    method
+        Such as ``pk.pc``, or any ``function(data)`` that returns a result.
+    scheme, fraction
+        "subsample" draws this fraction of the rows without replacement. "replacement" is the
+        classic bootstrap; its repeated rows look like extra evidence to a test, so it finds many
+        more false edges.
+    groups
+        A column's name, or one label a row. Whole groups, such as batches, are then drawn.
+    keep
+        The least frequency of an edge in the returned graph.
+    n_jobs
+        The number of workers; inside joblib's ``parallel_config(backend="dask")`` they are a
+        cluster's. The answer does not depend on it.
+    **options
+        Passed to the method. A ``context`` or ``intervention`` list is resampled with the rows.
+
+    Examples
+    --------
+    >>> from pgmkit import datasets, pc
+    >>> bootstrap(pc, datasets.sachs(), resamples=20, alpha=0.01).frequency("Raf", "Mek")
+    1.0
+
+    References
+    ----------
+    Friedman, Goldszmidt and Wyner (1999). Data analysis with Bayesian networks: a bootstrap approach.
+    """
+    if not callable(method):
+        raise ValueError("Pass the method itself and then the data, as in bootstrap(pk.pc, data).")
+    check_count("resamples", resamples)
+    check_range("resamples", resamples, 1, MAX_RESAMPLES, closed=True)
+    check_choice("scheme", scheme, ["subsample", "replacement"])
+    check_range("fraction", fraction, 0, 1)
+    check_range("keep", keep, 0, 1, closed=True)
+    if seed is not None:
+        check_count("seed", seed, least=0)
+    if isinstance(method, partial) and not method.args:
+        method, options = method.func, method.keywords | options
+    frame, members = _members(as_frame(data), groups, options)
+    plan = _Plan(method, frame, options, members, None if scheme == "replacement" else fraction)
+    seeds = np.random.SeedSequence(seed).spawn(resamples)
+
+    tally: Counter = Counter()
+    failures = []
+    with reporting(progress) as report:
+        full = plan.run(slice(None), seed, lambda _, part: report("All rows", part))
+        stage = "Resampling"
+        for found in parallel_map(
+            _resample, plan, seeds, n_jobs=n_jobs, progress=report, stage=stage
+        ):
+            if isinstance(found, str):
+                failures.append(found)
+            else:
+                tally.update(found)
+    if failures:
+        text = f"{len(failures):,} of {counted(resamples, 'resample')} could not be analysed"
+        if len(failures) > resamples / 2:
+            raise ValueError(f"{text}. Raise fraction=, or mend the cause: {failures[0]}")
+        warn(f"{text}, and are not counted. The first: {failures[0]}")
+    parameters = {"resamples": resamples, "scheme": scheme, "fraction": plan.fraction, "keep": keep}
+    parameters |= {"groups": None if groups is None else len(members), "method": full.parameters}
+    table = _frequencies(tally, resamples - len(failures), full)
+    return BootstrapResult(
+        full, table, keep, parameters=parameters, checksum=full.checksum, seed=seed
+    )
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What every worker needs."""
+
+    method: Callable[..., Result]
+    frame: pd.DataFrame
+    options: dict[str, Any]
+    members: list[np.ndarray]  # The rows of each unit that is drawn.
+    fraction: float | None  # None draws with replacement.
+
+    def run(self, rows: Any, seed: int | None, progress: Progress) -> Result:
+        accepted = inspect.signature(self.method).parameters
+        usual = {"seed": seed, "progress": progress, "n_jobs": 1}
+        options = {name: value for name, value in usual.items() if name in accepted} | self.options
+        for name in _ROW_OPTIONS:
+            if np.ndim(options.get(name)) == 1 and not isinstance(rows, slice):
+                options[name] = split_labels(self.frame, options[name], name)[1].to_numpy()[rows]
+        result = self.method(self.frame.iloc[rows], **options)
+        if not isinstance(result, Result):
+            raise ValueError(f"The method must return a result, not a {type(result).__name__}.")
+        return result
+
+
+def _members(
+    frame: pd.DataFrame, groups: Any, options: dict
+) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    if groups is None:
+        return frame, list(np.arange(len(frame))[:, None])
+    rest, labels = split_labels(frame, groups, "groups")
+    if labels.isna().any():
+        raise ValueError(f"Row {frame.index[labels.isna().argmax()]} has no group. Give it one.")
+    codes, levels = pd.factorize(labels)
+    if len(levels) < 3:
+        raise ValueError(f"Resampling needs at least 3 groups, and there are {len(levels)}.")
+    also_used = any(
+        isinstance(options.get(key), str) and options[key] == labels.name for key in _ROW_OPTIONS
+    )
+    return frame if also_used else rest, [np.flatnonzero(codes == k) for k in range(len(levels))]
+
+
+def _resample(plan: _Plan, seed: np.random.SeedSequence) -> set[tuple] | str:
+    """The marks that one resample earns, or why it could not be analysed."""
+    rng, units = np.random.default_rng(seed), len(plan.members)
+    if plan.fraction is None:
+        drawn = rng.integers(units, size=units)
+    else:
+        drawn = rng.choice(
+            units, min(max(round(plan.fraction * units), 1), units - 1), replace=False
+        )
+    rows = np.sort(np.concatenate([plan.members[unit] for unit in drawn]))
+    try:
+        with collecting_warnings():  # The run on all rows has given them once.
+            return _marks(plan.run(rows, int(rng.integers(2**31)), False))
+    except ValueError as error:
+        return str(error)
+
+
+def _marks(result: Result) -> set[tuple]:
+    """A ("frequency", pair) for each adjacency, and one mark for how each edge points."""
+    marks: set[tuple] = set()
+    for a, b, kind in result.edges[["source", "target", "kind"]].itertuples(index=False):
+        pair = frozenset((a, b))
+        marks |= {
+            ("frequency", pair),
+            ("arrow", a, b) if kind == "directed" else ("undirected", pair),
+        }
+    return marks
+
+
+def _frequencies(tally: Counter, runs: int, full: Result) -> pd.DataFrame:
+    place = {node: i for i, node in enumerate(full.graph.nodes)}
+    in_full, rows = _marks(full), []
+    for pair in {mark[1] for mark in [*tally, *in_full] if mark[0] == "frequency"}:
+        a, b = sorted(pair, key=place.__getitem__)
+        if tally["arrow", b, a] > tally["arrow", a, b]:
+            a, b = b, a
+        marks = [("frequency", pair), ("arrow", a, b), ("arrow", b, a), ("undirected", pair)]
+        joined, forward, backward, undirected = (tally[mark] / runs for mark in marks)
+        kind = "directed" if forward > max(joined / 2, backward) else "undirected"
+        rows.append((a, b, kind, joined, forward, backward, undirected, marks[0] in in_full))
+    rows.sort(key=lambda row: (-row[3], -row[4], place[row[0]], place[row[1]]))
+    shares = ["frequency", "forward", "backward", "undirected"]
+    return pd.DataFrame(rows, columns=["source", "target", "kind", *shares, "in_full"])
