@@ -24,8 +24,10 @@ def all_pairs(data: pd.DataFrame) -> None:
     """Whole calls are timed: validation, the checksum and the table of claims are included."""
     genes, mutant = data.drop(columns="target"), data["target"].notna()
     values = genes.to_numpy()
-    effects = pk.effect_table(data)
-    ordering, order = timed(lambda: pk.complete_order(effects, pk.infer_order(effects, seed=0)), 2)
+    effects = pk.knockouts.effect_table(data)
+    ordering, order = timed(
+        lambda: pk.knockouts.complete_order(effects, pk.knockouts.infer_order(effects, seed=0)), 2
+    )
     calls = {
         "original context": (2, lambda: pk.lcd(genes, mutant, progress=False)),
         "order-based context": (3, lambda: pk.knockout_lcd(data, order=order, **ALL_PAIRS)),

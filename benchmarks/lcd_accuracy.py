@@ -74,14 +74,16 @@ def dream4() -> None:
         truth = ancestry(list(gold.itertuples(index=False)), list(data.columns[1:]))
         held_out = pk.cross_validate_knockouts(data, seed=0, progress=False)
         show(f"DREAM4 network {network}, held out", held_out.curves(truth).table)
-        scores = {"effect table": pk.effect_table(data, standardise=True).abs().loc[truth.index]}
+        scores = {
+            "effect table": pk.knockouts.effect_table(data, standardise=True).abs().loc[truth.index]
+        }
         for variant in ("published", "leave_out", "combined"):
             edges = pk.knockout_lcd(
                 data, variant=variant, threshold=0, seed=0, progress=False
             ).edges
             table = edges.pivot(index="source", columns="target", values="score")
             scores[variant] = table.reindex_like(truth).fillna(0)
-        show(f"DREAM4 network {network}, all rows", pk.Curves(scores, truth).table)
+        show(f"DREAM4 network {network}, all rows", pk.knockouts.Curves(scores, truth).table)
 
 
 def sachs() -> None:

@@ -11,6 +11,7 @@ from types import ModuleType
 from pgmkit import datasets
 from pgmkit._messages import PgmkitWarning
 from pgmkit._version import __version__
+from pgmkit.discovery import knockouts
 from pgmkit.discovery.bootstrap import bootstrap
 from pgmkit.discovery.colide import colide
 from pgmkit.discovery.colide_objective import acyclicity
@@ -72,6 +73,7 @@ __all__ = [
     "g_squared",
     "icp",
     "knockout_lcd",
+    "knockouts",
     "lcd",
     "lcd_pair",
     "log_cpm",

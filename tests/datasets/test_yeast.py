@@ -18,8 +18,8 @@ def test_knockouts_equal_the_reference(downloads, shared):
 def test_a_panel_and_its_labels(downloads):
     panel, labels = pk.datasets.yeast_panel(24), pk.datasets.yeast_panel_effects(24)
     assert panel.shape == (126, 51) and panel["target"].isna().sum() == 76
-    effects = pk.effect_table(panel, standardise=True).abs()
-    assert pk.Curves({"own": effects}, labels).table.loc["own", "ROC area"] > 0.95
+    effects = pk.knockouts.effect_table(panel, standardise=True).abs()
+    assert pk.knockouts.Curves({"own": effects}, labels).table.loc["own", "ROC area"] > 0.95
     with pytest.raises(ValueError, match="0 to 24"):
         pk.datasets.yeast_panel(25)
 

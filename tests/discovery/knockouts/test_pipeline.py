@@ -36,14 +36,16 @@ def test_changing_a_held_out_row_does_not_change_that_genes_predictions(data):
 def test_the_pipeline_is_its_steps(data, context, variant):
     options = {"context": context, "variant": variant, "preselect": 2, "subsamples": None}
     result = pk.knockout_lcd(data, score="evidence", seed=0, **options)
-    expected, chosen = {}, pk.preselect(data.drop(columns="target"), keep=2)
+    expected, chosen = {}, pk.knockouts.preselect(data.drop(columns="target"), keep=2)
     for y in data.columns[1:16]:
         rows = data[data["target"] != y] if variant == "leave_out" else data
         if variant == "leave_out":
-            chosen = pk.preselect(rows.drop(columns="target"), keep=2)
+            chosen = pk.knockouts.preselect(rows.drop(columns="target"), keep=2)
         for x in set(chosen["source"][chosen["target"] == y]) - set(result.skipped):
             last = x if context == "order" else result.order[-1]
-            pair = pk.lcd_pair(rows, pk.order_context(rows, "target", result.order, last), x, y)
+            pair = pk.lcd_pair(
+                rows, pk.knockouts.order_context(rows, "target", result.order, last), x, y
+            )
             if pair.claimed:
                 expected[x, y] = -np.log(pair.table["p_value"][2])
     found = result.edges[result.edges["target"].isin(data.columns[1:16])]
