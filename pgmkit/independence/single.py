@@ -15,7 +15,7 @@ from pgmkit.tables.validation import Data, as_frame, categorical_table, numeric_
 
 @dataclass(frozen=True, repr=False)
 class TestResult:
-    """The outcome of a test of x ⫫ y | given. What a test does not compute is None.
+    """The outcome of a test of x ⊥ y | given. What a test does not compute is None.
 
     A small `p_value`, a negative `log_bf01` and a high `probability` all speak for dependence.
     """
@@ -39,7 +39,7 @@ class TestResult:
         shown = [
             f"{key}={value:.4g}" for key in fields if (value := getattr(self, key)) is not None
         ]
-        return f"<{self.test} of {self.x} ⫫ {self.y}{condition}: {', '.join(shown)}>"
+        return f"<{self.test} of {self.x} ⊥ {self.y}{condition}: {', '.join(shown)}>"
 
 
 def fisher_z(

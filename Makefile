@@ -1,0 +1,43 @@
+# Each target creates .venv and installs what it needs. Choose an interpreter with PYTHON=python3.12.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: lab test lint notebooks wheel-check bench
+
+lab: .venv/.lab
+	$(BIN)/pgmkit lab $(ARGS)
+
+# The kernels are compiled first, so that parallel tests do not each compile them.
+test: .venv/.dev
+	$(BIN)/python -m pgmkit.cli.warm
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/.dev
+	$(BIN)/python -m lessons.build $(ARGS)
+
+wheel-check: $(BIN)/python
+	bash .ci/check-install $(BIN)/python
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("pgmkit needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.lab .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+	@echo "Installing pgmkit[$*] into .venv. The first time, this takes a minute or two."
+	$(INSTALL) -e '.[$*]'
+	@touch $@
+
+# dagma asks for torch, which its linear model does not use.
+.venv/.bench: .venv/.dev
+	$(INSTALL) causal-learn pgmpy pyagrum flopsearch threadpoolctl
+	$(INSTALL) --no-deps dagma
+	@touch $@

@@ -1,0 +1,28 @@
+# Binder reads only binder/environment.yml. A test keeps the two files alike.
+name: pgmkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget>=0.9
+  - charset-normalizer>=3.3
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - lark>=1.2
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - networkx>=3.4
+  - numba>=0.68
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pooch>=1.8
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - gadjid>=0.1
+      - rdata>=0.11
