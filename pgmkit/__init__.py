@@ -13,8 +13,8 @@ from pgmkit._messages import PgmkitWarning
 from pgmkit._version import __version__
 from pgmkit.discovery import knockouts
 from pgmkit.discovery.bootstrap import bootstrap
-from pgmkit.discovery.colide import colide
-from pgmkit.discovery.colide_objective import acyclicity
+from pgmkit.discovery.colide.algorithm import colide
+from pgmkit.discovery.colide.objective import acyclicity
 from pgmkit.discovery.icp import icp
 from pgmkit.discovery.knockouts.pipeline import knockout_lcd
 from pgmkit.discovery.knockouts.validation import cross_validate_knockouts

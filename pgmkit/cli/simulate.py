@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from pgmkit._messages import counted
-from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide.algorithm import colide
 from pgmkit.discovery.result import Result
 from pgmkit.discovery.score_search import score_search
 from pgmkit.discovery.variance_order import sortnregress, varsortability

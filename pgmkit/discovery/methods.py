@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide.algorithm import colide
 from pgmkit.discovery.knockouts.pipeline import knockout_lcd
 from pgmkit.discovery.lcd.all_pairs import lcd
 from pgmkit.discovery.pc.algorithm import bayesian_pc, pc

@@ -3,7 +3,7 @@ import argparse
 import pytest
 
 from pgmkit.cli import simulate
-from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide.algorithm import colide
 from pgmkit.metrics import compare
 from pgmkit.models.linear import LinearSEM
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide.algorithm import colide
 from pgmkit.models.linear import LinearSEM
 
 

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from numba import njit
 
-from pgmkit.discovery.colide_objective import (
+from pgmkit.discovery.colide.objective import (
     EQUAL,
     STAGES,
     Score,

@@ -7,11 +7,11 @@ import numpy as np
 
 from pgmkit._messages import check_choice, check_count, check_range, listed, warn
 from pgmkit._progress import Progress, Report, reporting
-from pgmkit.discovery.colide_adam import adam_path
-from pgmkit.discovery.colide_newton import newton_path
-from pgmkit.discovery.colide_objective import NOISE_MODELS, STAGES, Score, Step
-from pgmkit.discovery.colide_polish import polish_path
-from pgmkit.discovery.colide_result import ColideResult
+from pgmkit.discovery.colide.adam import adam_path
+from pgmkit.discovery.colide.newton import newton_path
+from pgmkit.discovery.colide.objective import NOISE_MODELS, STAGES, Score, Step
+from pgmkit.discovery.colide.polish import polish_path
+from pgmkit.discovery.colide.result import ColideResult
 from pgmkit.discovery.knowledge import Pairs, edge_mask, mask_pairs
 from pgmkit.tables.validation import Data, NumericTable, numeric_table
 

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numba import njit
 
-from pgmkit.discovery.colide_newton import Columns
-from pgmkit.discovery.colide_objective import STAGES, UNEQUAL, Score, Step
+from pgmkit.discovery.colide.newton import Columns
+from pgmkit.discovery.colide.objective import STAGES, UNEQUAL, Score, Step
 from pgmkit.discovery.cycles import break_cycles
 
 MAX_PASSES = 20

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numba import njit
 
-from pgmkit.discovery.colide_column import newton_step, residual
-from pgmkit.discovery.colide_objective import STAGES, Score, Step, best_sigma, invert
+from pgmkit.discovery.colide.column import newton_step, residual
+from pgmkit.discovery.colide.objective import STAGES, Score, Step, best_sigma, invert
 
 MAX_SWEEPS = 500
 TOLERANCE = 1e-5

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pgmkit._messages import counted
-from pgmkit.discovery.colide_objective import STAGES, Score, Step, acyclicity
+from pgmkit.discovery.colide.objective import STAGES, Score, Step, acyclicity
 from pgmkit.discovery.weighted import WeightedResult
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pgmkit._messages import PgmkitWarning
 from pgmkit.datasets.expression import sachs, sachs_network
-from pgmkit.discovery.colide import colide
+from pgmkit.discovery.colide.algorithm import colide
 from pgmkit.metrics import compare
 from pgmkit.models.linear import LinearSEM
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pgmkit.discovery.colide_adam import _gradient
-from pgmkit.discovery.colide_newton import newton_path
-from pgmkit.discovery.colide_objective import STAGES, Score, acyclicity, invert
+from pgmkit.discovery.colide.adam import _gradient
+from pgmkit.discovery.colide.newton import newton_path
+from pgmkit.discovery.colide.objective import STAGES, Score, acyclicity, invert
 from pgmkit.models.linear import LinearSEM
 
 C = LinearSEM.random(5, 6, seed=0).covariance.to_numpy()
@@ -46,7 +46,7 @@ def test_the_gradient_agrees_with_finite_differences(W, noise):
 
 @pytest.mark.parametrize("noise", range(3))
 def test_newton_descends_to_a_stationary_point_of_the_published_objective(noise, monkeypatch):
-    monkeypatch.setattr("pgmkit.discovery.colide_newton.TOLERANCE", 1e-13)
+    monkeypatch.setattr("pgmkit.discovery.colide.newton.TOLERANCE", 1e-13)
     score = Score(C, noise, 0.05, 1e-6, ~np.eye(5, dtype=bool))
     path = [(step.stage, step.weights.copy()) for step in newton_path(score, None, lambda: None)]
     for stage, (mu, s) in enumerate(STAGES):

@@ -1,0 +1,1 @@
+"""CoLiDE: `algorithm` drives a solver (`newton` or `adam`) on `objective`, then `polish`."""
