@@ -4,13 +4,14 @@ import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from pgmkit._messages import as_names, counted
-from pgmkit.graphs.dag import DAG
+from pgmkit._messages import as_names, counted, listed
+from pgmkit.graphs.dag import DAG, as_dag
 from pgmkit.graphs.dagitty import spelt
 from pgmkit.models.scores import family_score, set_score
 from pgmkit.tables.validation import Data, as_frame
@@ -84,6 +85,16 @@ class Ranking:
     def __getitem__(self, rank: int) -> DAG:
         """The DAG in this row of ``table``."""
         return _as_dag(self._names, self._edges[operator.index(rank)])
+
+    def index(self, graph: Any) -> int:
+        """The row of ``table`` that holds this DAG."""
+        dag, number = as_dag(graph), {name: i for i, name in enumerate(self._names)}
+        if set(dag.nodes) != set(number):
+            raise ValueError(f"The DAG's nodes must be the columns: {listed(self._names)}.")
+        wanted = np.zeros(self._edges.shape[1:], dtype=bool)
+        for a, b in dag.edges:
+            wanted[number[a], number[b]] = True
+        return int((self._edges == wanted).all(axis=(1, 2)).argmax())
 
     @property
     def best(self) -> DAG:

@@ -250,7 +250,7 @@ class GraphView(anywidget.AnyWidget):
         marks = [mark for mark, nodes in groups.items() if node in nodes]
         marks += ["marked"] * (node in self._chosen)
         (x, y), (w, h) = self._places.centres[node].tolist(), self._places.sizes[node]
-        bars = [(label(s), float(p), _percent(p)) for s, p in self._bars.get(node, {}).items()]
+        bars = [(label(s), float(p), percent(p)) for s, p in self._bars.get(node, {}).items()]
         return {
             "name": str(node),
             "label": label(node),
@@ -265,7 +265,7 @@ class GraphView(anywidget.AnyWidget):
         return f"GraphView({self.graph!r})"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Never round what is possible to 0% or 100%."""
     if share == 0 or share > 1 - 1e-12:
         return f"{share:.0%}"

@@ -1,0 +1,101 @@
+"""Stepping through the DAGs that no observational data can tell apart."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import ipywidgets as ipw
+
+from pgmkit._html import Html, tag
+from pgmkit._messages import collecting_warnings, counted
+from pgmkit.exercises.reasons import braces, equivalence_fault
+from pgmkit.graphs.dag import DAG, as_dag
+from pgmkit.widgets import pieces
+from pgmkit.widgets.controls import menu, slider
+from pgmkit.widgets.graph_view import GraphView
+from pgmkit.widgets.panel import Panel
+
+_MOST_DAGS = 200
+_CLAIMS = 8
+
+
+class EquivalenceExplorer(Panel):
+    """Step through a DAG's Markov equivalence class, or click an edge to try reversing it.
+
+    Attributes
+    ----------
+    graph, members
+        The DAG that is shown, and the first 200 of its class.
+    view
+        The `GraphView`.
+
+    Examples
+    --------
+    >>> explorer = EquivalenceExplorer("a -> b -> c")
+    >>> explorer.reverse("b", "c")
+    >>> len(explorer.members), explorer.view.message
+    (3, 'b → c cannot turn round. It creates the v-structure a → b ← c.')
+    """
+
+    def __init__(self, graph: Any) -> None:
+        graph = as_dag(graph)
+        with collecting_warnings():
+            found = graph.equivalent_dags(limit=_MOST_DAGS)
+        self.members, self._cut = [graph, *(g for g in found if g != graph)], found.truncated
+        self.view = GraphView(graph, on_node=lambda _: None, on_edge=self.reverse)
+        summary = GraphView(graph, on_node=lambda _: None)
+        summary.show(graph.cpdag(), keep_places=True)
+        views = [
+            ipw.VBox([ipw.HTML(tag("p", tag("b", title))), view], layout={"max_width": "20em"})
+            for title, view in (("One DAG", self.view), ("The whole class", summary))
+        ]
+        for box in views if len(graph.nodes) > 8 else ():
+            box.layout.max_width = None
+        forced = [("nothing", None), *((str(node), node) for node in graph.nodes)]
+        controls = {
+            "member": slider("DAG", 1, 1, len(self.members)),
+            "forced": menu("Intervene on", forced),
+        }
+        super().__init__(self._draw, controls, views=views, beside=True)
+
+    @property
+    def graph(self) -> DAG:
+        return self.members[self.values["member"] - 1]
+
+    def reverse(self, source: Hashable, target: Hashable) -> None:
+        """Turn an edge round if the result is in the class, and otherwise say why it is not."""
+        graph = self.graph
+        if (source, target) not in graph.edges:
+            raise ValueError(f"The DAG that is shown has no edge {source} → {target}.")
+        if graph.ancestors([target]) & graph.descendants([source]):
+            fault = "It closes a cycle."
+        else:
+            turned = graph._with_edges(e[::-1] if e == (source, target) else e for e in graph.edges)
+            fault = equivalence_fault(graph, turned)
+        if fault:
+            self.view.message = f"{source} → {target} cannot turn round. {fault}"
+            return
+        if turned not in self.members:
+            self.members.append(turned)
+            self.controls["member"].max += 1
+        self.set(member=self.members.index(turned) + 1)
+
+    def _draw(self, member: int, forced: Hashable) -> list[Html]:
+        graph, first = self.graph, set(self.members[0].edges)
+        acted_on = [] if forced is None else [forced]
+        responding = graph.descendants(acted_on)
+        styles = {edge: "highlight" for edge in graph.edges if edge not in first}
+        styles |= {edge: "missing" for edge in graph.edges if edge[1] in acted_on}
+        self.view.show(
+            graph, intervened=acted_on, marked=responding, edge_styles=styles, keep_places=True
+        )
+        with collecting_warnings():
+            claims = graph.implied_independencies(limit=_CLAIMS)
+        size = f"{'at least ' * self._cut}{counted(len(self.members), 'DAG')}"
+        effect = f"Forcing {forced} can change {braces(responding)}."
+        return [
+            tag("p", tag("b", f"Number {member} of {size}: "), graph.factorisation()),
+            *[tag("p", effect, class_="note")] * len(acted_on),
+            tag("p", "It implies:" if claims else "It implies no independence."),
+            pieces.bullets([*sorted(map(str, claims)), *["… and more"] * claims.truncated], 9),
+            pieces.faint("Click an edge to try reversing it. Reversed edges are thick."),
+        ]

@@ -1,0 +1,103 @@
+"""Every DAG on a few columns, ranked."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from pgmkit._html import Html, table, tag
+from pgmkit._messages import counted
+from pgmkit.graphs.dag import DAG, as_dag
+from pgmkit.models.ranking import Ranking, rank_dags
+from pgmkit.models.scores import kind_of
+from pgmkit.tables.validation import Data, as_frame
+from pgmkit.widgets import pieces
+from pgmkit.widgets.controls import menu, slider, steps
+from pgmkit.widgets.graph_view import GraphView
+from pgmkit.widgets.panel import Panel
+
+_ROWS = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+_WINDOW = 8
+
+
+class RankingExplorer(Panel):
+    """Score every DAG on a table of up to 5 columns, and walk down the ranking.
+
+    Parameters
+    ----------
+    data, score
+        As for `rank_dags`. A slider chooses how many of the first rows are used.
+    truth
+        A DAG to look for in the ranking.
+
+    Attributes
+    ----------
+    ranking, graph
+        The ranking for the present controls, and the DAG that is shown.
+
+    Examples
+    --------
+    >>> from pgmkit.datasets import student
+    >>> RankingExplorer(student().sample(1000, seed=0)).graph.cpdag()
+    PDAG('I -- S; I -- G')
+    """
+
+    def __init__(self, data: Data, score: str = "bic", *, truth: Any = None) -> None:
+        frame = as_frame(data).copy()
+        kind = kind_of(frame)
+        self._ranked = lru_cache(8)(lambda rows, by: rank_dags(frame.head(rows), by, kind=kind))
+        count = len(self._ranked(len(frame), score))
+        self._truth = None if truth is None else as_dag(truth)
+        if truth is not None:
+            self._ranked(len(frame), score).index(truth)  # Refuses a graph on other nodes.
+        turn = 2 * math.pi / frame.shape[1]
+        self._ring = {n: (math.sin(i * turn), -math.cos(i * turn)) for i, n in enumerate(frame)}
+        bayesian = ("BDeu", "bdeu") if kind == "discrete" else ("BGe", "bge")
+        scores = [("Log-likelihood", "log_likelihood"), ("AIC", "aic"), ("BIC", "bic"), bayesian]
+        sizes = [*(n for n in _ROWS if n < len(frame)), len(frame)]
+        controls = {
+            "rows": steps("Rows", len(frame), sizes),
+            "score": menu("Score", scores, score),
+            "rank": slider("Rank", 1, 1, count),
+        }
+        self.view = GraphView(on_node=lambda _: None)
+        super().__init__(self._draw, controls, views=[self.view], beside=True)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self._ranked(self.values["rows"], self.values["score"])
+
+    @property
+    def graph(self) -> DAG:
+        return self.ranking[self.values["rank"] - 1]
+
+    def _draw(self, rows: int, score: str, rank: int) -> list[Html]:
+        ranked = self.ranking.table
+        self.view.show(self.graph, positions=self._ring)
+        near = ranked.iloc[(rank - 1) // _WINDOW * _WINDOW :].head(_WINDOW)
+        shown = {
+            "Rank": [f"{i + 1}{' ◂' * (i + 1 == rank)}" for i in near.index],
+            "DAG": [text.replace("->", "→") or "no edges" for text in near["graph"]],
+            "Class": near["class"] + 1,
+            "Behind": (ranked["score"][0] - near["score"]).round(1),
+            "Weight": near["weight"].round(3),
+        }
+        best = ranked[ranked["class"] == 0]
+        summary = (
+            f"Of {len(ranked):,} DAGs, the best class has {len(best)}, with "
+            f"{counted(best['edges'][0], 'edge')} and {best['class_weight'][0]:.0%} of the weight."
+        )
+        return [
+            tag("p", summary),
+            *self._find_truth(),
+            table(pd.DataFrame(shown)),
+            pieces.faint("“Behind” is the best score less this one."),
+        ]
+
+    def _find_truth(self) -> list[Html]:
+        if self._truth is None:
+            return []
+        row = self.ranking.table.iloc[self.ranking.index(self._truth)]
+        text = f"The true DAG is in class {row['class'] + 1}, with {row['class_weight']:.0%}."
+        return [tag("p", text, class_="note" if row["class"] else "good")]
