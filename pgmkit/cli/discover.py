@@ -1,4 +1,6 @@
-"""Learn a network from a table. Edges go to standard output as CSV, and messages to standard error."""
+"""Learn a network from a table.
+
+Edges go to standard output as CSV, messages to standard error."""
 
 import argparse
 import inspect

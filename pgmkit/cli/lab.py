@@ -1,4 +1,4 @@
-"""Open the course in JupyterLab. You work on a copy, and a notebook that is there is never replaced.
+"""Open the course in JupyterLab. You work on a copy, in which no notebook is ever replaced.
 
 Further options, such as --no-browser or --port=8890, go to JupyterLab."""
 

@@ -109,7 +109,7 @@ def bootstrap(
 
     References
     ----------
-    Friedman, Goldszmidt and Wyner (1999). Data analysis with Bayesian networks: a bootstrap approach.
+    Friedman, Goldszmidt and Wyner (1999). Data analysis with Bayesian networks.
     """
     if not callable(method):
         raise ValueError("Pass the method itself and then the data, as in bootstrap(pk.pc, data).")

@@ -21,12 +21,12 @@ class Method:
 
 
 _PC = (
-    "An edge joins two variables that stayed dependent whatever else was held fixed. Arrows rest on "
-    "there being no hidden common cause, and are far less certain than the edges."
+    "An edge joins two variables that stayed dependent whatever else was held fixed. Arrows rest "
+    "on there being no hidden common cause, and are far less certain than the edges."
 )
 _COLIDE = (
-    "An arrow is a weight in a linear model. Its direction is read largely from the variances, so it "
-    "changes with the units."
+    "An arrow is a weight in a linear model. Its direction is read largely from the variances, so "
+    "it changes with the units."
 )
 _LCD = "An arrow claims that one variable affects the other, perhaps by way of others."
 

@@ -10,6 +10,7 @@ from pgmkit._files import PathLike, refuse_existing, write_files
 from pgmkit._html import tag
 from pgmkit._messages import counted, unknown
 from pgmkit.discovery import export
+from pgmkit.graphs.sketch import Sketch
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,12 +81,11 @@ class Result:
         write_files({folder / name: content for name, content in contents.items()}, overwrite)
         return folder
 
-    def _drawn(self) -> Any:
-        """The graph with its edges in order of strength, so that a cut keeps the strongest."""
-        from pgmkit.graphs.sketch import Sketch
-
+    def _drawn(self, node: Hashable | None = None, radius: int = 2) -> Sketch:
+        """The graph, or a neighbourhood, with the strongest edges first, for a cut to keep."""
         rows = zip(*(self.edges[key].tolist() for key in ("source", "target", "kind")), strict=True)
-        return Sketch(tuple(self.graph.nodes), tuple(rows))
+        sketch = Sketch(tuple(self.graph.nodes), tuple(rows))
+        return sketch if node is None else sketch.around(node, radius)
 
     def __repr__(self) -> str:
         kinds = self.edges["kind"].value_counts()

@@ -46,7 +46,7 @@ def read_cells(
         raw = (gzip.GzipFile(fileobj=file) if suffix == "gz" else file).read(MAX_BYTES + 1)
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, KeyError) as error:
         raise ValueError(f"it is damaged, or not a .{suffix} file. Save it again.") from error
-    _check_size(len(raw), MAX_BYTES, "bytes")
+    check_size(len(raw), MAX_BYTES, "bytes")
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     text = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=10).best()
     if text is None or "\0" in str(text):
@@ -54,7 +54,7 @@ def read_cells(
     return _text_cells(str(text), sep)
 
 
-def _check_size(size: int, limit: int, unit: str) -> None:
+def check_size(size: int, limit: int, unit: str) -> None:
     if size > limit:
         raise ValueError(
             f"it holds more than {limit:,} {unit}, the most that is read. "
@@ -84,7 +84,7 @@ def _separator(text: str) -> str:
 
 def _text_cells(text: str, sep: str | None) -> Cells:
     sep = sep or _separator(text)
-    _check_size(text.count(sep) + text.count("\n"), MAX_CELLS, "cells")
+    check_size(text.count(sep) + text.count("\n"), MAX_CELLS, "cells")
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=sep, skipinitialspace=True)
     rows, lines, line = [], [], 1
     try:
@@ -96,7 +96,7 @@ def _text_cells(text: str, sep: str | None) -> Cells:
     except csv.Error as error:
         raise ValueError(f"line {line} cannot be split ({error}). Is a quote left open?") from error
     widths = np.array([len(row) for row in rows], dtype=int)
-    _check_size(len(rows) * widths.max(initial=0), MAX_CELLS, "cells")
+    check_size(len(rows) * widths.max(initial=0), MAX_CELLS, "cells")
     grid = np.zeros((len(rows), widths.max(initial=0)), dtype=_TEXT)
     for index, cells in enumerate(rows):
         grid[index, : len(cells)] = np.strings.strip(cells)
@@ -105,12 +105,12 @@ def _text_cells(text: str, sep: str | None) -> Cells:
 
 def _workbook_cells(file: IO[bytes], sheet: str | None) -> Cells:
     with zipfile.ZipFile(file) as archive:
-        _check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes")
+        check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes")
     with pd.ExcelFile(file, engine="openpyxl") as workbook:
         if sheet is not None and sheet not in workbook.sheet_names:
             raise unknown(sheet, workbook.sheet_names, "sheet")
         for page in workbook.book.worksheets:
-            _check_size((page.max_row or 0) * (page.max_column or 0), MAX_CELLS, "cells")
+            check_size((page.max_row or 0) * (page.max_column or 0), MAX_CELLS, "cells")
         pages = workbook.parse([sheet] if sheet else None, header=None, dtype=str, na_filter=False)
     # A sheet of one column holds notes, not a table.
     tables = {title: page for title, page in pages.items() if page.shape[1] > 1} or pages

@@ -102,7 +102,8 @@ def _typos(labels: pd.DataFrame) -> Iterator[Finding]:
 def _refusals(values: pd.DataFrame) -> Iterator[Finding]:
     if (gaps := values.isna()).any(axis=None):
         names = tuple(values.columns[gaps.any()])
-        text = f"{counted(gaps.any(axis=1).sum(), 'row')} of {len(values):,} lack a value, in {listed(names)}."
+        rows = f"{gaps.any(axis=1).sum():,} of {counted(len(values), 'row')}"
+        text = f"Values are missing in {rows}, in {listed(names)}."
         yield Finding("missing", text, names, 'missing="drop" leaves those rows out.')
     if (constant := ~(values.max() > values.min())).any():
         names = tuple(values.columns[constant])
@@ -128,11 +129,11 @@ def _rows(values: pd.DataFrame, spent: int) -> Iterator[Finding]:
     repeats = values.index[pd.util.hash_pandas_object(values, index=False).duplicated().to_numpy()]
     room = np.log(values.iloc[:, :50].nunique().clip(lower=1)).sum()
     if len(repeats) and room > 3 * np.log(len(values)):
-        text = (
-            f"{counted(len(repeats), 'row')} ({listed(repeats, 4)}) repeat an earlier row exactly,"
-        )
         yield Finding(
-            "duplicates", f"{text} which overstates the evidence.", (), "data.drop_duplicates()."
+            "duplicates",
+            f"Exact repeats of an earlier row overstate the evidence, and the table has "
+            f"{len(repeats):,} ({listed(repeats, 4)}).",
+            remedy="data.drop_duplicates().",
         )
 
 
@@ -146,15 +147,17 @@ def _scale(values: pd.DataFrame, method: str | None) -> Iterator[Finding]:
     if are_counts and values.shape[1] >= 20 and totals.median() >= 1000 and totals.min() > 0:
         yield Finding(
             "counts",
-            f"These look like read counts, and the samples' totals differ {totals.max() / totals.min():.1f}"
-            "-fold. Sequencing depth then acts as a common cause of every gene.",
+            f"These look like read counts, and the samples' totals differ "
+            f"{totals.max() / totals.min():.1f}-fold. Sequencing depth then acts as a common cause "
+            "of every gene.",
             remedy="pk.log_cpm(data).",
         )
     elif len(mended) >= values.shape[1] / 4:
         yield Finding(
             "skew",
-            f"{len(mended):,} of {counted(values.shape[1], 'column')} have a long right tail that a log "
-            f"would mend ({listed(mended, 3)}). As they are, a few large values decide the tests.",
+            f"{len(mended):,} of {counted(values.shape[1], 'column')} have a long right tail "
+            f"that a log would mend ({listed(mended, 3)}). As they are, a few large values decide "
+            "the tests.",
             mended,
             "pk.log_transform(data).",
         )

@@ -6,11 +6,13 @@ from pgmkit.widgets.editor import DAGEditor
 from pgmkit.widgets.equivalence import EquivalenceExplorer
 from pgmkit.widgets.evidence import EvidenceExplorer
 from pgmkit.widgets.graph_view import GraphView
+from pgmkit.widgets.network import NetworkExplorer
 from pgmkit.widgets.panel import Panel
 from pgmkit.widgets.pedigree import PedigreeExplorer
 from pgmkit.widgets.plates import PlateExplorer
 from pgmkit.widgets.ranking import RankingExplorer
 from pgmkit.widgets.separation import DSeparationExplorer
+from pgmkit.widgets.workbench import Workbench
 
 __all__ = [
     "AdjustmentExplorer",
@@ -20,8 +22,10 @@ __all__ = [
     "EquivalenceExplorer",
     "EvidenceExplorer",
     "GraphView",
+    "NetworkExplorer",
     "Panel",
     "PedigreeExplorer",
     "PlateExplorer",
     "RankingExplorer",
+    "Workbench",
 ]

@@ -41,6 +41,17 @@ def switch(label: str, value: bool = False) -> ipw.Widget:
     return ipw.Checkbox(value, description=label, indent=False, layout={"width": "max-content"})
 
 
+def text_box(label: str, hint: str = "", kind: type = ipw.Text) -> ipw.Widget:
+    """A line of text, which counts once Enter is pressed or the box is left."""
+    options = {"continuous_update": False, "style": _LABEL, "layout": {"width": "max-content"}}
+    return kind(description=label, placeholder=hint, **options)
+
+
+def search_box(label: str) -> ipw.Widget:
+    """A text box that suggests names from its `options`."""
+    return text_box(label, "a name, then Enter", ipw.Combobox)
+
+
 def button(label: str, action: Callable[[], Any], *, primary: bool = False) -> ipw.Widget:
     made = ipw.Button(description=label, button_style="primary" * primary, layout={"width": "auto"})
     made.on_click(lambda _: action())

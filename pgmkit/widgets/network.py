@@ -1,0 +1,144 @@
+"""Walking through a learned network, one neighbourhood at a time."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import pandas as pd
+
+from pgmkit._html import Html, table, tag
+from pgmkit._messages import listed, unknown
+from pgmkit.discovery.pc.result import PCResult
+from pgmkit.discovery.result import Result
+from pgmkit.plot.style import BLUE, plain
+from pgmkit.tables.validation import Data, as_frame
+from pgmkit.widgets.controls import button, menu, search_box
+from pgmkit.widgets.graph_view import GraphView
+from pgmkit.widgets.panel import Panel, as_html, canvas
+
+_MOST_NODES, _MOST_ROWS, _MOST_POINTS = 30, 200, 3000
+
+
+class NetworkExplorer(Panel):
+    """Search for a node, click through its neighbours, and click an edge for its evidence.
+
+    Parameters
+    ----------
+    result
+        What any discovery method returns. `show` puts another in its place.
+    data
+        The table that it was learned from, for scatter plots.
+    node
+        Where to start. By default, the hubs are shown.
+
+    Attributes
+    ----------
+    result, node, other
+        The network, the node in the centre, and the node whose link to it is being explained.
+
+    Examples
+    --------
+    >>> from pgmkit import datasets, pc
+    >>> explorer = NetworkExplorer(pc(datasets.sachs()))
+    >>> explorer.set(node="raf", other="Mek").text
+    'Raf and Mek are joined: ...'
+    """
+
+    def __init__(
+        self, result: Result | None = None, data: Data | None = None, node: Hashable | None = None
+    ) -> None:
+        self.result: Any = None
+        self.node = self.other = None
+        self.view = GraphView(on_node=self._walk, on_edge=self._inspect, limit=_MOST_NODES)
+        controls = {
+            "node": search_box("Find"),
+            "radius": menu("Steps away", [1, 2, 3], 2),
+            "other": search_box("Its link to"),
+            "overview": button("Show the hubs", lambda: self.set(node="", other="")),
+        }
+        super().__init__(self._answer_for, controls, views=[self.view])
+        self._put(node="" if node is None else str(node))
+        if result is not None:
+            self.show(result, data)
+
+    def show(self, result: Result, data: Data | None = None) -> None:
+        """Explore another result, from the same node if it has one of that name."""
+        self._data = None if data is None else as_frame(data)
+        self._nodes = {str(node): node for node in result.graph.nodes}
+        for box in ("node", "other"):
+            self.controls[box].options = tuple(self._nodes)
+            chosen = getattr(self, box)
+            if chosen is not None and str(chosen) not in self._nodes:
+                self._put(node="", other="")
+        self.result = result
+        self.refresh()
+
+    def _walk(self, node: Hashable) -> None:
+        self.set(node=str(node), other="")
+
+    def _inspect(self, source: Hashable, target: Hashable) -> None:
+        source, target = (target, source) if target == self.node else (source, target)
+        self.set(node=str(source), other=str(target))
+
+    def _find(self, typed: str) -> Any:
+        """The node of this name, or the only one that matches it loosely."""
+        if typed in self._nodes or not typed.strip():
+            return self._nodes.get(typed)
+        start = typed.strip().casefold()
+        found = [name for name in self._nodes if name.casefold().startswith(start)]
+        found = [name for name in found if name.casefold() == start] or found
+        if len(found) > 1:
+            raise ValueError(f"{typed!r} could be {listed(found)}. Type more of the name.")
+        if not found:
+            raise unknown(typed, list(self._nodes))
+        return self._nodes[found[0]]
+
+    def _answer_for(self, node: str, radius: int, other: str) -> Any:
+        if self.result is None:
+            return None
+        edges = self.result.edges
+        try:
+            self.node = self.other = None
+            self.node, self.other = self._find(node), self._find(other)
+        finally:  # A misspelt name must not leave an older network on show.
+            pair = (self.node, self.other)
+            self.view.show(
+                self.result._drawn(self.node, radius),
+                marked=[end for end in pair if end is not None],
+                edge_styles={pair: "highlight"},
+            )
+        if self.node is None:
+            hint = tag(
+                "p", "Click a node to walk there, or an edge for its evidence.", class_="faint"
+            )
+            return hint, _scrolling(edges) if len(edges) else "The network has no edges."
+        own = edges[edges["source"].isin([self.node]) | edges["target"].isin([self.node])]
+        if self.other is None:
+            return _scrolling(own) if len(own) else f"{self.node} has no neighbours."
+        row = own[own["source"].isin([self.other]) | own["target"].isin([self.other])]
+        return self._evidence(self.node, self.other, row)
+
+    def _evidence(self, a: Hashable, b: Hashable, row: pd.DataFrame) -> Any:
+        if a == b:
+            raise ValueError(f"Name two different nodes; both are {a!r}.")
+        words = f"{a} and {b} are {'' if len(row) else 'not '}joined."
+        if isinstance(self.result, PCResult):
+            words = self.result.why(a, b).text
+        picture = None if self._data is None else _picture(as_frame(self._data, [a, b]))
+        return as_html((words, row if len(row) else None, picture))
+
+
+def _scrolling(edges: pd.DataFrame) -> Html:
+    return tag("div", table(edges, _MOST_ROWS), class_="scroll", tabindex=0)
+
+
+def _picture(pair: pd.DataFrame) -> Any:
+    """A scatter plot of two numeric columns; otherwise their table of counts."""
+    (a, x), (b, y) = pair.items()
+    if not all(dtype.kind in "fiu" for dtype in pair.dtypes):
+        return pd.crosstab(x, y).rename(columns=lambda level: f"{b} = {level}")
+    ax, step = canvas(size=(4.4, 3.1)), -(-len(pair) // _MOST_POINTS)
+    ax.scatter(x.iloc[::step], y.iloc[::step], s=12, color=BLUE, alpha=0.55, linewidths=0)
+    rows = "All samples" if step == 1 else f"One sample in {step}"
+    ax.set(xlabel=plain(a), ylabel=plain(b))
+    ax.set_title(f"{rows}: r = {x.corr(y):.2f}", fontsize=10)
+    return ax

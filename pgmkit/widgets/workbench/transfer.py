@@ -1,0 +1,75 @@
+"""Buttons that upload, download and copy.
+
+ipywidgets' own upload sends a file as one message, which Jupyter drops above 10 MB.
+"""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from pgmkit.tables.cells import MAX_BYTES, check_size
+
+
+@dataclass(frozen=True)
+class File:
+    """An uploaded file. Of one that is too large, only the size arrives."""
+
+    name: str
+    content: bytes
+    size: int = 0
+
+    def open(self) -> io.BytesIO:
+        try:
+            check_size(self.size, MAX_BYTES, "bytes")
+        except ValueError as error:
+            raise ValueError(f"Cannot read {self.name!r}: {error}") from None
+        file = io.BytesIO(self.content)
+        file.name = self.name
+        return file
+
+
+class _Button(anywidget.AnyWidget):
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _label = traitlets.Unicode().tag(sync=True)
+    _action = traitlets.Unicode().tag(sync=True)
+
+
+class Upload(_Button):
+    _limit = traitlets.Int(MAX_BYTES).tag(sync=True)
+
+    def __init__(self, label: str, on_file: Callable[[File], Any]) -> None:
+        super().__init__(_label=label, _action="upload")
+        self._on_file, self._pieces = on_file, bytearray()
+        self.on_msg(self._receive)
+
+    def _receive(self, _widget: Any, message: dict[str, Any], buffers: list) -> None:
+        if "start" in message:
+            self._pieces[message["start"] :] = buffers[0]
+        else:
+            content, self._pieces = bytes(self._pieces[: message["size"]]), bytearray()
+            self._on_file(File(Path(message["name"]).name, content, message["size"]))
+
+
+class Download(_Button):
+    """`make` is called at the click. It returns a file, or None after saying why it cannot."""
+
+    def __init__(self, label: str, make: Callable[[], File | None]) -> None:
+        super().__init__(_label=label, _action="download")
+        self._make = make
+        self.on_msg(self._receive)
+
+    def _receive(self, _widget: Any, message: dict[str, Any], _buffers: list) -> None:
+        file = self._make()
+        self.send(message | {"name": file and file.name}, [file.content] if file else [])
+
+
+class Copy(_Button):
+    _text = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, label: str) -> None:
+        super().__init__(_label=label, _action="copy")

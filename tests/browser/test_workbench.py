@@ -1,0 +1,88 @@
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import pgmkit as pk
+
+pytestmark = pytest.mark.browser
+
+
+def upload(page, label, path):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=label).click()
+    chooser.value.set_files(path)
+
+
+def download(page, label, path):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    started.value.save_as(path)
+    return path
+
+
+def test_the_slider_changes_the_network(lab):
+    page = lab.open("workbench")
+    data = pk.datasets.tissue()
+    usual, strict = (len(pk.bayesian_pc(data, threshold).edges) for threshold in (0.9, 0.99))
+    expect(page.get_by_text(f"threshold 0.9, on tissue: {usual:,} edges")).to_be_visible()
+    picture = page.locator(".pgm-graph svg")
+    expect(picture.locator(".edge").first).to_be_attached()
+    before = picture.inner_html()
+    handle = page.locator(".widget-slider", has_text="Threshold").locator(".noUi-handle")
+    handle.hover()
+    page.mouse.down()
+    page.mouse.move(1100, handle.bounding_box()["y"] + 5, steps=8)
+    page.mouse.up()
+    expect(page.get_by_text(f"threshold 0.99, on tissue: {strict:,} edges")).to_be_visible()
+    assert strict < usual
+    assert picture.inner_html() != before
+
+    page.get_by_label("Find").fill("pzp")
+    page.keyboard.press("Enter")
+    expect(picture.locator(".node.marked")).to_have_attribute("data-node", "PZP")
+    picture.locator(".edge").first.press("Enter")
+    expect(page.get_by_text("are joined: no set")).to_be_visible()
+    expect(page.get_by_alt_text(re.compile("All samples: r ="))).to_be_visible()
+
+
+def test_from_a_semicolon_file_to_the_report_by_way_of_a_bad_one(lab, tmp_path, monkeypatch):
+    data = pk.LinearSEM.random(nodes=30, edges=30, seed=0).sample(20_000, seed=0)
+    data = data.rename(columns={"X0": "<b>x</b>", "X1": "$y$"})
+    data.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
+    assert (tmp_path / "mine.csv").stat().st_size > 10 * 2**20  # More than one message holds.
+    (tmp_path / "bad.csv").write_text("a;b;c\n1;2;3\n4;5\n6;7;8\n9;1;2\n")
+    expected = pk.bayesian_pc(data).edges
+    summary = f"on mine.csv: {len(expected)} edges"
+
+    page = lab.open("workbench")
+    upload(page, "Upload your table", tmp_path / "mine.csv")
+    expect(page.get_by_text(summary)).to_be_visible()
+    expect(page.get_by_role("columnheader", name="<b>x</b>")).to_be_visible()
+    upload(page, "Upload your table", tmp_path / "bad.csv")
+    expect(page.get_by_role("alert")).to_contain_text("line 3 has 2 cells")
+    expect(page.get_by_text(summary)).to_be_visible()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("are also in PC")).to_be_visible()
+
+    viewer = lab.browser.new_page()
+    requests = []
+    viewer.on("request", lambda request: requests.append(request.url))
+    viewer.goto(download(page, "Download the report", tmp_path / "report.html").as_uri())
+    expect(viewer.get_by_text(summary)).to_be_visible()
+    assert viewer.get_by_alt_text("A graph").evaluate("image => image.naturalWidth") > 100
+    assert [url for url in requests if not url.startswith("data:")] == [viewer.url]
+    viewer.close()
+    with zipfile.ZipFile(download(page, "Download everything", tmp_path / "all.zip")) as files:
+        saved = pd.read_csv(files.open("results/edges.csv"))
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy the Python").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    monkeypatch.chdir(tmp_path)
+    exec(page.evaluate("navigator.clipboard.readText()"), variables := {})
+    for edges in (saved, variables["result"].edges):
+        assert np.array_equal(edges[["source", "target", "kind"]], expected.iloc[:, :3])

@@ -1,0 +1,35 @@
+import pytest
+
+import pgmkit as pk
+
+
+@pytest.fixture
+def data():
+    weights = {("YDDK_at", "b"): 1, ("b", "c"): 1, ("c", "YDAR_at"): 1}
+    return pk.LinearSEM(weights).sample(500, seed=0)
+
+
+def test_walking_and_evidence(data):
+    explorer = pk.widgets.NetworkExplorer(pk.pc(data), data).set(node="yddk", radius=1)
+    assert explorer.node == "YDDK_at"
+    assert set(explorer.view.graph.nodes) == {"YDDK_at", "b"}
+    explorer.view.click("b")
+    assert set(explorer.view.graph.nodes) == {"YDDK_at", "b", "c"}
+    explorer.view.click_edge("c", "b")
+    assert (explorer.node, explorer.other) == ("b", "c")
+    assert f"r = {data['b'].corr(data['c']):.2f}" in explorer._answer.value
+    assert "independent given {c}" in explorer.set(other="YDAR").text
+
+
+def test_a_name_that_is_unclear(data):
+    explorer = pk.widgets.NetworkExplorer(pk.pc(data))
+    assert "could be 'YDDK_at' and 'YDAR_at'" in explorer.set(node="yd").error
+    assert "Did you mean 'YDDK_at'" in explorer.set(node="YDKK_at").error
+
+
+def test_a_new_result_keeps_the_place_where_it_can(data):
+    explorer = pk.widgets.NetworkExplorer(pk.pc(data), node="b")
+    explorer.show(pk.colide(data))
+    assert explorer.node == "b"
+    explorer.show(pk.pc(data.drop(columns="b")))
+    assert (explorer.node, explorer.error) == (None, "")
