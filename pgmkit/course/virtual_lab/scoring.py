@@ -1,0 +1,164 @@
+"""Reading a submitted network, scoring it, and explaining its mistakes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from pgmkit._html import Html, table, tag
+from pgmkit._messages import unknown
+from pgmkit.graphs.sketch import Sketch
+from pgmkit.models.organism import Organism
+from pgmkit.plot.comparison import draw_comparison
+from pgmkit.plot.style import BLUE
+
+Edge = tuple[Hashable, Hashable, str]  # The kind is "directed" or "undirected".
+
+_CREDIT = {"right": 1.0, "undirected": 0.5}
+
+
+def read_network(network: Any, genes: Sequence[Hashable]) -> list[Edge]:
+    """At most one edge for each pair of genes. Arrows both ways make one undirected edge."""
+    if isinstance(network, pd.DataFrame) and {"source", "target"} <= set(network.columns):
+        kinds = network.get("kind", ["directed"] * len(network))
+        rows = list(zip(network["source"], network["target"], kinds, strict=True))
+    elif isinstance(network, list | tuple | set):
+        if not all(isinstance(edge, tuple | list) and len(edge) in (2, 3) for edge in network):
+            raise ValueError("A list of edges holds pairs, such as [('ald', 'bex')].")
+        rows = [(*edge, "directed")[:3] for edge in network]
+    else:
+        graph = network if isinstance(network, nx.Graph) else getattr(network, "graph", network)
+        if not isinstance(graph, str) and not hasattr(graph, "nodes"):
+            raise ValueError(
+                "A network is a method's result, a graph, a table with the columns source and "
+                f"target, a list of pairs, or text like 'ald -> bex'; got {type(graph).__name__}."
+            )
+        rows = list(Sketch.of(graph).edges)
+    edges: dict[frozenset, Edge] = {}
+    for source, target, kind in rows:
+        for gene in (source, target):
+            if gene not in genes:
+                raise unknown(gene, genes, "gene")
+        if source == target:
+            raise ValueError(f"No gene regulates itself here. Take out {source} → {target}.")
+        arrow, pair = (source, target, "directed"), frozenset((source, target))
+        sure = kind == "directed" and edges.get(pair, arrow) == arrow
+        edges[pair] = arrow if sure else (source, target, "undirected")
+    return list(edges.values())
+
+
+def true_edges(organism: Organism) -> list[tuple[Hashable, Hashable]]:
+    """The edges between measured genes."""
+    return [edge for edge in organism.sem.graph.edges if edge[0] in organism.genes]
+
+
+def score(edges: Sequence[Edge], organism: Organism) -> float:
+    """The F1 score out of 100. A true edge with no direction is half right."""
+    truth = true_edges(organism)
+    credit = sum(_CREDIT.get(_status(edge, truth), 0.0) for edge in edges)
+    return 200 * credit / (len(edges) + len(truth))
+
+
+def _status(edge: Edge, truth: Collection[tuple[Hashable, Hashable]]) -> str:
+    source, target, kind = edge
+    if (source, target) not in truth and (target, source) not in truth:
+        return "extra"
+    if kind == "undirected":
+        return "undirected"
+    return "right" if (source, target) in truth else "reversed"
+
+
+class Report:
+    """How a submitted network did.
+
+    Attributes
+    ----------
+    score
+        From 0 to 100.
+    leaderboard
+        That score, named "you", among those of the baselines on the same organism.
+    edges, mistakes
+        Each submitted or missing edge with its ``status``; and those that are not right, with
+        what the true network says about each.
+    """
+
+    def __init__(
+        self,
+        edges: Sequence[Edge],
+        organism: Organism,
+        knocked_out: Collection[Hashable],
+        baselines: Mapping[str, float],
+        counts: bool,
+    ) -> None:
+        self._organism, self._knocked_out, self._counts = organism, set(knocked_out), counts
+        self.score = score(edges, organism)
+        scores = pd.Series({**baselines, "you": self.score}, name="score")
+        self.leaderboard = scores.sort_values(ascending=False, kind="stable")
+        truth, joined = true_edges(organism), {frozenset(edge[:2]) for edge in edges}
+        rows = [(*edge, _status(edge, truth)) for edge in edges]
+        rows += [(*pair, "directed", "missing") for pair in truth if frozenset(pair) not in joined]
+        self.edges = pd.DataFrame(rows, columns=["source", "target", "kind", "status"])
+
+    @property
+    def mistakes(self) -> pd.DataFrame:
+        rows = [
+            (f"{a} {'→' if kind == 'directed' else '–'} {b}", status, self._why(a, b, status))
+            for a, b, kind, status in self.edges.itertuples(index=False)
+            if status != "right"
+        ]
+        return pd.DataFrame(rows, columns=["edge", "status", "why"])
+
+    def _why(self, a: Hashable, b: Hashable, status: str) -> str:
+        graph = self._organism.sem.graph
+        if status == "missing":
+            cov = self._organism.sem.covariance
+            r = cov.loc[a, b] / (cov.loc[a, a] * cov.loc[b, b]) ** 0.5
+            return f"In wild types the two have a correlation of {r:.2f}."
+        if status != "extra":
+            tried = [gene for gene in (a, b) if gene in self._knocked_out]
+            if not tried:
+                return "Neither end was knocked out."
+            return f"Look again at the knock-out of {tried[0]}."
+        for factor in graph.parents(a):
+            if factor not in self._organism.genes and factor in graph.parents(b):
+                return "A hidden factor drives both."
+        for start, end in ((a, b), (b, a)):
+            if end in graph.descendants([start]):
+                path = nx.shortest_path(graph.to_networkx(), start, end)
+                return f"A shortcut for {' → '.join(map(str, path))}."
+        if shared := sorted(set(graph.ancestors([a])) & set(graph.ancestors([b])), key=str):
+            return f"Both descend from {shared[0]}."
+        if shared := sorted(set(graph.children(a)) & set(graph.children(b)), key=str):
+            return f"Both regulate {shared[0]}, which is a collider."
+        return "The two are independent in wild types."
+
+    def plot(self, *, ax: Any = None) -> Any:
+        """Draw the submission over the true network."""
+        edges = self.edges.replace({"status": {"undirected": "misoriented"}})
+        return draw_comparison(self._organism.genes, edges, title=f"Score {self.score:.0f}", ax=ax)
+
+    def _headline(self) -> str:
+        others = self.leaderboard.drop("you")
+        counts = ", ".join(f"{n} {name}" for name, n in self.edges["status"].value_counts().items())
+        text = f"Score {self.score:.0f} of 100 ({counts}). "
+        text += f"You beat {(others < self.score).sum()} of the {len(others)} baselines."
+        return text if self._counts else f"{text} The truth was already out, so this is practice."
+
+    def _board_html(self) -> Html:
+        def line(name: Any, points: float) -> Html:
+            you = name == "you"
+            look = f"width:{1.2 * points:.0f}px;height:11px;background:{BLUE if you else '#9AA2AB'}"
+            words = tag("td", tag("b" if you else "span", name), style="text-align:left")
+            return tag("tr", words, tag("td", f"{points:.0f}"), tag("td", tag("div", style=look)))
+
+        return tag("table", *(line(*row) for row in self.leaderboard.items()))
+
+    def __repr__(self) -> str:
+        return f"{self._headline()}\n{self.leaderboard.round().astype(int).to_string()}"
+
+    def _repr_html_(self) -> Html:
+        mistakes = table(self.mistakes, 12) if len(self.mistakes) else ""
+        return tag("div", tag("p", tag("b", self._headline())), self._board_html(), mistakes)
