@@ -25,6 +25,7 @@ from pgmkit.discovery.pc.algorithm import bayesian_pc, pc
 from pgmkit.discovery.result import Result
 from pgmkit.discovery.score_search import score_search
 from pgmkit.discovery.variance_order import sortnregress, varsortability
+from pgmkit.explain.ciu import CIU
 from pgmkit.graphs.dag import DAG
 from pgmkit.graphs.edge_list import read_edges
 from pgmkit.graphs.pdag import PDAG
@@ -45,6 +46,7 @@ from pgmkit.tables.prepare import adjust, log_cpm, log_transform, most_variable
 from pgmkit.tables.reading import read_table
 
 __all__ = [
+    "CIU",
     "DAG",
     "PDAG",
     "BayesianNetwork",

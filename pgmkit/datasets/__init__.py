@@ -3,10 +3,13 @@
 from pgmkit.datasets.expression import arth150, ecoli70, riboflavin, sachs, sachs_network, tissue
 from pgmkit.datasets.files import DownloadError
 from pgmkit.datasets.networks import family_out, network, student
+from pgmkit.datasets.predictions import ames, ames_vocabulary, titanic, titanic_vocabulary
 from pgmkit.datasets.yeast import kemmeren, yeast_knockouts, yeast_panel, yeast_panel_effects
 
 __all__ = [
     "DownloadError",
+    "ames",
+    "ames_vocabulary",
     "arth150",
     "ecoli70",
     "family_out",
@@ -17,6 +20,8 @@ __all__ = [
     "sachs_network",
     "student",
     "tissue",
+    "titanic",
+    "titanic_vocabulary",
     "yeast_knockouts",
     "yeast_panel",
     "yeast_panel_effects",

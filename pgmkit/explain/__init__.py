@@ -1,0 +1,1 @@
+"""Explaining one prediction. Read `ciu` first; `ranges` finds what it is computed from."""
