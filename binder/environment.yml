@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - anywidget>=0.9
-  - charset-normalizer>=3.3
+  - beautifulsoup4>=4.13
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2

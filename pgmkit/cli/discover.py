@@ -33,7 +33,7 @@ _ADVICE = {
     "skew": "Try --log.",
     "rows": "",
     "duplicates": "",
-    "grouping": "Try --adjust.",
+    "grouping": "Try --adjust {}.",
 }
 
 
@@ -93,14 +93,15 @@ def run(args: argparse.Namespace) -> None:
     if args.wild_type is not None:
         table = lcd_options.blank_wild_types(table, args)
     keep = [label for label in labels if label in table.columns]
+    if not args.quiet and args.test in (None, "fisher_z"):
+        for finding in check_table(table.drop(columns=keep), method=name):
+            if finding.kind in _ADVICE:
+                warn(f"{finding.text} {_ADVICE[finding.kind].format(*finding.columns)}".strip())
+    table = table_options.without_spare_labels(table, args, keep)
     if args.regulators:
         regulators = [row[0] for row in read_text_rows(args.regulators)]
         sources = only_sources(regulators, table.drop(columns=keep))
         options["forbidden"] = args.forbidden + sources
-    if not args.quiet and args.test in (None, "fisher_z"):
-        for finding in check_table(table.drop(columns=keep), method=name):
-            if finding.kind in _ADVICE:
-                warn(f"{finding.text} {_ADVICE[finding.kind]}".strip())
 
     with cluster(args.scheduler):
         if args.bootstrap is None:

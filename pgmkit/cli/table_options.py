@@ -41,10 +41,6 @@ def load(args: argparse.Namespace, labels: list[Hashable]) -> pd.DataFrame:
         if reading:
             raise ValueError(f"--{next(iter(reading))} applies to a file, not to a data set.")
         table, _ = load_named(args.table)
-        unused = table.columns.difference([*prepare.measurements(table), *labels, *args.adjust])
-        if len(unused := unused.difference(args.drop)):
-            print(f"Leaving out the labels in {listed(unused)}.", file=sys.stderr)
-        table = table.drop(columns=unused)
     elif not Path(args.table).exists():
         close = nearest(args.table, NAMED)
         choices = f"Did you mean {close!r}?" if close else f"The data sets are {listed(NAMED, 9)}."
@@ -68,3 +64,12 @@ def load(args: argparse.Namespace, labels: list[Hashable]) -> pd.DataFrame:
     if args.sample_sheet:
         raise ValueError("Say which column of the sample sheet to use, with --adjust COLUMN.")
     return table
+
+
+def without_spare_labels(table: pd.DataFrame, args: argparse.Namespace, keep: list) -> pd.DataFrame:
+    """A data set without the labels that nothing uses. A user's file is never cut unasked."""
+    spare = table.columns.difference([*prepare.measurements(table), *keep])
+    if Path(args.table).is_file() or not len(spare):
+        return table
+    print(f"Leaving out the labels in {listed(spare)}.", file=sys.stderr)
+    return table.drop(columns=spare)

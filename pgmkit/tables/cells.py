@@ -10,9 +10,9 @@ import zlib
 from dataclasses import dataclass
 from typing import IO
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4.dammit import UnicodeDammit
 
 from pgmkit._messages import listed, unknown
 
@@ -47,11 +47,11 @@ def read_cells(
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, KeyError) as error:
         raise ValueError(f"it is damaged, or not a .{suffix} file. Save it again.") from error
     check_size(len(raw), MAX_BYTES, "bytes")
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=10).best()
-    if text is None or "\0" in str(text):
+    known = [encoding] if encoding else []
+    text = UnicodeDammit(raw, known, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
         raise ValueError("it is not text in a known encoding. Save it as 'CSV UTF-8' or .xlsx.")
-    return _text_cells(str(text), sep)
+    return _text_cells(text, sep)
 
 
 def check_size(size: int, limit: int, unit: str) -> None:
@@ -70,7 +70,7 @@ def _separator(text: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = _SEPARATORS
     present = [mark for mark in _SEPARATORS if all(mark in line for line in middle)]
-    if len(present) < 2:
+    if len(present) < 2 or not middle:
         return (present or [","])[0]
     try:
         sample = "\n".join(middle).replace("'", "").replace('"', "")

@@ -131,8 +131,8 @@ def _rows(values: pd.DataFrame, spent: int) -> Iterator[Finding]:
     if len(repeats) and room > 3 * np.log(len(values)):
         yield Finding(
             "duplicates",
-            f"Exact repeats of an earlier row overstate the evidence, and the table has "
-            f"{len(repeats):,} ({listed(repeats, 4)}).",
+            f"There is an exact repeat of an earlier sample in {counted(len(repeats), 'row')} "
+            f"({listed(repeats, 4)}). Repeats overstate the evidence.",
             remedy="data.drop_duplicates().",
         )
 

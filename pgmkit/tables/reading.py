@@ -1,5 +1,6 @@
 """`read_table`: from a file as people save it to a DataFrame."""
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -56,6 +57,10 @@ def read_table(
     s2  NaN    3
     """
     check_choice("decimal", decimal, [None, ".", ","])
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"There is no encoding {encoding!r}. Name one such as 'cp1250'.") from None
     if sep is not None and len(sep) != 1:
         raise ValueError(f"sep must be one character; got {sep!r}.")
     with _opened(path, sep, sheet, encoding) as cells:

@@ -31,6 +31,9 @@ def pairs(edges):
 
 def test_a_context_column(data, run):
     data["target"] = data["target"].notna()
+    data["X0"] = data["X1"] + 3 * data["target"]
+    data["X1"] = data["X0"] + data["X2"] / 2
+    data = data.drop(columns="X2")
     expected = pk.lcd(data, "target", test="fisher_z", alpha_dependence=0.05)
     assert run(data, "--context target --context-test fisher_z") == pairs(expected.edges)
 

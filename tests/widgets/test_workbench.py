@@ -66,6 +66,8 @@ def test_the_slider_reruns_the_method(bench):
 def test_the_script_repeats_every_method(bench, replay, method):
     data = pk.Organism.random(15, seed=0).experiment(15, wild_types=60, seed=0)
     data["mutant"] = np.where(data["target"].isna(), "no", "yes")
+    data["near"] = 2 * data["target"].isna() + np.random.default_rng(0).normal(size=75)
+    data["far"] = data["near"] + np.random.default_rng(1).normal(size=75)
     bench._choosing.add(upload(data, index=False))
     bench._learning.set(method=method, column="mutant" if method == "lcd" else "target", weight=0.1)
     replay(bench)

@@ -27,7 +27,7 @@ class Choosing(Panel):
         self._choices: dict[str, Any] = {f"{name}: {NAMED[name][0]}": name for name in NAMED}
         if start not in NAMED:
             self._choices[str(start)] = start = Path(start)
-        self._path = text_box("or its path", "where Jupyter runs, then Enter")
+        self._path = text_box("or its path", "a path, then Enter")
         self._path.observe(lambda _: self._typed(self._path.value), "value")
         rare = {
             "sheet": text_box("Sheet", "for a workbook"),

@@ -37,7 +37,7 @@ class Trusting(ipw.VBox):
         self.versus = Panel(self._versus, {"other": menu("With", _OTHERS, "pc")}, button="Compare")
         upload = {"upload": Upload("Upload a reference network", self.add_reference)}
         self.reference = Panel(self._reference, upload)
-        super().__init__([self.bootstrap, self.versus, self.reference])
+        super().__init__([self.bootstrap, self.versus, self.reference], layout={"grid_gap": "6px"})
 
     def use(self, run: Run) -> None:
         self._run = run
@@ -82,7 +82,7 @@ class Trusting(ipw.VBox):
         progress("Counting", 1.0)
         ours = shares.loc[shares["in_full"], "frequency"]
         text = (
-            f"Of the network's {counted(len(ours), 'link')}, {(ours >= 0.5).sum():,} came back in "
+            f"Of the network's {counted(len(ours), 'edge')}, {(ours >= 0.5).sum():,} came back in "
             f"at least half of {resamples} resamples, and {(ours >= 0.9).sum():,} in nine of ten. "
             "'forward' and 'backward' say how often the arrow pointed each way. A stable edge "
             "can still be false: a hidden common cause gives the same edge every time."
@@ -128,8 +128,8 @@ def _comparison(
     chance = (shared + found.extra) * (shared + found.missing) / (nodes * (nodes - 1) / 2)
     text = (
         f"{shared:,} of this network's {counted(shared + found.extra, 'edge')} are also in {name}, "
-        f"where chance would give about {chance:,.1f}. Of those, {found.right:,} are drawn alike and "
-        f"{found.reversed:,} point the other way. {name} has {found.missing:,} more."
+        f"where chance would give about {chance:,.1f}. Of those, {found.right:,} are drawn alike "
+        f"and {found.reversed:,} point the other way. {name} has {found.missing:,} more."
     )
     lines = (*lines, "print(pk.compare(result, other, cpdag=False))")
     return Extra(

@@ -8,6 +8,8 @@ import pytest
 
 import pgmkit as pk
 
+pytestmark = pytest.mark.filterwarnings("ignore:Some columns are correlated")
+
 CASES = ["c1_q8_n2000", "c2_q10_n100", "c3_q15_n500_dense", "c6_q30_n500", "c8_q50_n71_riboflavin"]
 
 

@@ -1,0 +1,62 @@
+import json
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+import pgmkit as pk
+
+NAMES = ["=1+1", "<b>&</b>", '$x "q", $', "año", "-2", "@at"]
+
+
+@pytest.fixture
+def result():
+    weights = dict.fromkeys(zip(NAMES, NAMES[1:], strict=False), 1.0)
+    return pk.pc(pk.LinearSEM(weights).sample(500, seed=0), alpha=0.001)
+
+
+def test_the_four_files(result, tmp_path):
+    result.save(tmp_path / "out")
+    edges = pd.read_csv(tmp_path / "out" / "edges.csv")
+    assert {*edges["source"], *edges["target"]} == {"'=1+1", *NAMES[1:4], "'-2", "'@at"}
+    graph = nx.read_graphml(tmp_path / "out" / "graph.graphml")
+    assert list(graph) == NAMES
+    assert set(graph.edges) == set(zip(result.edges["source"], result.edges["target"], strict=True))
+    assert (tmp_path / "out" / "network.png").read_bytes().startswith(b"\x89PNG")
+    run = json.loads((tmp_path / "out" / "run.json").read_text("utf-8"))
+    assert (run["format_version"], run["method"], run["parameters"]["alpha"]) == (1, "pc", 0.001)
+    assert (run["pgmkit_version"], run["data_checksum"]) == (pk.__version__, result.checksum)
+    assert pk.compare(pk.read_edges(tmp_path / "out" / "edges.csv", NAMES), result).shd == 0
+
+
+def test_the_checksum_follows_the_data():
+    data = pk.datasets.sachs()
+    changed = data.copy()
+    changed.iloc[0, 0] += 0.01
+    assert pk.pc(data).checksum == pk.pc(data.copy(), 0.05).checksum != pk.pc(changed).checksum
+
+
+def test_files_are_replaced_only_when_told(result, tmp_path):
+    (tmp_path / "run.json").write_text("mine")
+    with pytest.raises(ValueError, match=r"'run\.json' would be replaced"):
+        result.save(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["run.json"]
+    result.save(tmp_path, overwrite=True)
+    assert (tmp_path / "run.json").read_text("utf-8") != "mine"
+
+
+@pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_save_leaves_what_was_there(result, tmp_path, monkeypatch, fault):
+    (tmp_path / "edges.csv").write_text("mine")
+    write = Path.write_bytes
+
+    def failing(path, content):
+        write(path, content[:10])
+        if path.name == "network.png":
+            raise fault
+
+    monkeypatch.setattr(Path, "write_bytes", failing)
+    with pytest.raises(type(fault)):
+        result.save(tmp_path, overwrite=True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"edges.csv": "mine"}
