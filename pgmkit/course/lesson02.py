@@ -1,0 +1,182 @@
+"""Lesson 02: DAGs, order and factorisation; plates."""
+
+from collections.abc import Hashable, Sequence
+from itertools import permutations
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from pgmkit._html import Html, tag
+from pgmkit._messages import as_names, listed
+from pgmkit.datasets import network
+from pgmkit.exercises import Exercise, NotYet, function, node_set, number
+from pgmkit.exercises.reasons import dag_on
+from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.plates import PlateDiagram
+from pgmkit.models.network import BayesianNetwork
+from pgmkit.widgets import GraphView, Panel
+from pgmkit.widgets.controls import menu
+from pgmkit.widgets.pieces import bullets, faint
+
+_HEALTH = DAG("overweight -> heart <- smoking -> cough")
+_PRODUCT = DAG("a -> c <- b; c -> d; b -> e <- d")
+
+
+def graph_for_order(order: Sequence[Hashable]) -> DAG:
+    """The sparsest DAG that holds the health network's distribution with its nodes in this order.
+
+    Each node keeps an earlier one as a parent unless the other earlier ones make it irrelevant.
+    """
+    edges = [
+        (earlier, node)
+        for i, node in enumerate(order)
+        for earlier in order[:i]
+        if not _HEALTH.d_separated(earlier, node, set(order[:i]) - {earlier})
+    ]
+    return DAG(edges, order)
+
+
+def any_order() -> Panel:
+    """The graph that each order of the chain rule leads to."""
+    view = GraphView(_HEALTH, on_node=lambda _: None)
+    places = {"overweight": (0, 0), "smoking": (1.5, 0), "heart": (0, 1), "cough": (1.5, 1)}
+    causal = set(map(frozenset, _HEALTH.edges))
+
+    def draw(order: tuple[str, ...]) -> tuple[Html, ...]:
+        graph = graph_for_order(order)
+        extra = [edge for edge in graph.edges if frozenset(edge) not in causal]
+        view.show(graph, positions=places, edge_styles=dict.fromkeys(extra, "open"))
+        parameters = sum(2 ** len(graph.parents(node)) for node in order)
+        claims = [str(claim) for claim in graph.implied_independencies()]
+        return (
+            tag("p", tag("b", graph.factorisation())),
+            tag("p", f"{len(graph.edges)} edges and {parameters} parameters. It still shows:"),
+            bullets(claims or ["no independence at all"]),
+            faint("A thick edge joins two nodes that the causal graph keeps apart."),
+        )
+
+    orders = [(", ".join(order), order) for order in permutations(places)]
+    return Panel(draw, {"order": menu("Order", orders)}, views=[view], beside=True)
+
+
+def _asia() -> DAG:
+    return network("asia").graph
+
+
+def _judge_order(answer: Any) -> str:
+    graph, order = _asia(), list(answer)
+    if isinstance(answer, str | set) or sorted(map(str, order)) != sorted(map(str, graph.nodes)):
+        raise NotYet(f"Give a list that holds each of these once: {listed(graph.nodes, 8)}.")
+    for parent, child in graph.edges:
+        if order.index(parent) > order.index(child):
+            raise NotYet(f"{child} comes before its parent {parent}.")
+    return f"It is one of {len(graph.topological_orders())} orders that work."
+
+
+def _judge_product(answer: Any) -> str:
+    graph = dag_on(answer, _PRODUCT.nodes)
+    for node in _PRODUCT.topological_order():
+        if set(graph.parents(node)) != set(_PRODUCT.parents(node)):
+            parents = ", ".join(map(str, graph.parents(node)))
+            raise NotYet(
+                f"Your graph gives the factor P({node}{' | ' * bool(parents)}{parents}). The "
+                f"arrows into {node} must come from just the names after the bar in its factor."
+            )
+    return "A product of this kind and a DAG are two ways to write one thing."
+
+
+def _harvest() -> BayesianNetwork:
+    shapes = {"season": (4,), "soil": (3,), "rain | season": (4, 2), "crop | rain, soil": (2, 3, 5)}
+    return BayesianNetwork({name: np.full(shape, 1 / shape[-1]) for name, shape in shapes.items()})
+
+
+def _judge_plates(answer: Any) -> str:
+    if not isinstance(answer, PlateDiagram) or set(answer.plates) != {"S", "E"}:
+        raise NotYet("Give a pk.PlateDiagram with two plates, named 'S' and 'E'.")
+    graph = dag_on(answer.graph, ["ability", "difficulty", "mark"])
+    if set(graph.edges) != {("ability", "mark"), ("difficulty", "mark")} or answer.steps:
+        raise NotYet("A mark depends on an ability and a difficulty, and there is no other edge.")
+    for node, wanted in {"ability": 3, "difficulty": 2, "mark": 6}.items():
+        if (copies := len(answer.copies(node, S=3, E=2))) != wanted:
+            raise NotYet(
+                f"With 3 students and 2 exams there should be {wanted} copies of {node}, and "
+                f"your plates make {copies}."
+            )
+    if as_names(answer.observed) != ["mark"]:
+        raise NotYet("The plates are right. Now shade what is seen, with observed=.")
+    return "Try pk.widgets.PlateExplorer on it."
+
+
+def _acyclic(parents: dict[str, list[str]]) -> bool:
+    return nx.is_directed_acyclic_graph(nx.DiGraph(parents))
+
+
+def _digraph(rng: np.random.Generator, size: int) -> tuple[dict[str, list[str]]]:
+    names = rng.permutation(list("abcdefg"[: size + 1])).tolist()
+    parents = {n: [p for p in names[:i] if rng.random() < 0.4] for i, n in enumerate(names)}
+    if rng.random() < 0.5:  # Close a ring through the last few nodes.
+        ring = names[rng.integers(size) :]
+        for i, node in enumerate(ring):
+            parents[node] = sorted({*parents[node], ring[i - 1]} - {*ring[: max(i - 1, 0)]})
+    return (dict(sorted(parents.items())),)
+
+
+ex1 = Exercise(
+    "02.1",
+    node_set(
+        lambda: _asia().ancestors("xray"),
+        lambda: _asia().nodes,
+        extra=lambda node: (
+            "We do not count a node among its own ancestors."
+            if node == "xray"
+            else f"No directed path leads from {node} to xray: you would go against an arrow."
+        ),
+        missing=lambda node: f"Keep climbing: {_asia().children(node)[0]} has a parent you lack.",
+    ),
+    ["Start at xray and walk against the arrows, as far as you can.", "There are five."],
+)
+ex2 = Exercise(
+    "02.2",
+    _judge_order,
+    ["Start with a node that has no parents.", "Then add any node whose parents are all listed."],
+)
+ex3 = Exercise(
+    "02.3",
+    _judge_product,
+    ["Each factor lists the arrows into one node.", "P(c | a, b) is a -> c and b -> c."],
+)
+ex4 = Exercise(
+    "02.4",
+    number(
+        lambda: _harvest().parameter_count,
+        mistakes={
+            119: "That is one joint table. Count each node's own table.",
+            45: "That counts every entry. A row of k states has k − 1 free parameters.",
+            29: "The crop's table has a row for each combination of parents: 2 × 3, not 2 + 3.",
+            10: "A node needs one row for each combination of its parents' states.",
+        },
+    ),
+    ["A table has (rows) × (states − 1) free parameters.", "The crop's table has 6 rows."],
+)
+ex5 = Exercise(
+    "02.5",
+    _judge_plates,
+    ["There is one mark for each student and exam, so it lies on both plates."],
+)
+ex6 = Exercise(
+    "02.6",
+    function(
+        _acyclic,
+        _digraph,
+        mistakes={
+            "A cycle can be longer than two edges.": lambda parents: (
+                not any(node in parents[parent] for node in parents for parent in parents[node])
+            )
+        },
+    ),
+    [
+        "Try to build a topological order. If you get stuck, there is a cycle.",
+        "Keep a set of placed nodes, and add any node whose parents are all in it.",
+    ],
+)
