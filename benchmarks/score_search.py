@@ -15,10 +15,7 @@ def _pdag(matrix, names):
     return pk.PDAG(names, directed, undirected)
 
 
-def _race(
-    seed,
-    restarts,
-):
+def _race(seed, restarts):
     """For each of the two: time, SHD and skeleton SHD."""
     model = pk.LinearSEM.random(100, 250, seed, weights=(0.25, 1))
     data = model.sample(5000, seed=seed)

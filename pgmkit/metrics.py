@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from pgmkit._messages import listed
 from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.dagitty import read_dagitty
 from pgmkit.graphs.pdag import PDAG
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class _Graph:
     nodes: tuple[Hashable, ...]
     kinds: dict[Pair, str]
     partial: bool = False
+    open_ended: bool = False  # whether an undirected edge stands for either direction
 
     def kind(self, a: Hashable, b: Hashable) -> str | None:
         """The edge between two nodes, seen from `a`: "backward" if it points there."""
@@ -73,7 +75,8 @@ class Comparison:
         self._estimate, self._truth = estimate, truth
         self._nodes = list(dict.fromkeys(truth.nodes + estimate.nodes))
         self._rows = [
-            (a, b, kind, _status(kind, truth.kind(a, b))) for (a, b), kind in estimate.kinds.items()
+            (a, b, kind, _status(kind, truth.kind(a, b), truth.open_ended))
+            for (a, b), kind in estimate.kinds.items()
         ]
         for (a, b), kind in truth.kinds.items():
             half_of_loop = (a, b) not in estimate.kinds and (b, a) in truth.kinds
@@ -87,9 +90,14 @@ class Comparison:
         )
         self.shd = len({frozenset((a, b)) for a, b, _, status in self._rows if status != "right"})
         self.precision = _share(self.right, len(estimate.kinds))
-        self.recall = self.tpr = _share(self.right, len(truth.kinds))
+        # An undirected edge is found once, even by an estimate that has it both ways.
+        twice = [pair for pair in truth.kinds if {pair, pair[::-1]} <= estimate.kinds.keys()]
+        recovered = self.right - sum(
+            truth.open_ended and truth.kinds[p] == "undirected" for p in twice
+        )
+        self.recall = self.tpr = _share(recovered, len(truth.kinds))
         self.fdr = 1 - self.precision
-        self.f1 = _share(2 * self.right, len(estimate.kinds) + len(truth.kinds))
+        self.f1 = _share(self.right + recovered, len(estimate.kinds) + len(truth.kinds))
 
         found, real = ({frozenset(pair) for pair in graph.kinds} for graph in (estimate, truth))
         self.skeleton_shd = len(found ^ real)
@@ -113,7 +121,7 @@ class Comparison:
         import gadjid
 
         graphs = (self._truth, self._estimate)
-        if not all(_is_dag_or_cpdag(graph) for graph in graphs):
+        if self._truth.open_ended or not all(_is_dag_or_cpdag(graph) for graph in graphs):
             return None
         if len(self._nodes) < 2:
             return 0
@@ -161,11 +169,14 @@ def compare(estimate: Any, truth: Any, *, cpdag: bool | None = None) -> Comparis
     ----------
     estimate, truth
         Each a DAG, PDAG, networkx graph, discovery result, LinearSEM, list of directed edges or
-        dagitty text. Nodes are matched by name.
+        dagitty text; so also what :func:`read_edges` returns. Nodes are matched by name. A truth
+        with undirected edges that is no CPDAG is taken for a reference network in which some
+        directions are unknown: it is compared as given, and there any direction is right.
     cpdag
         Whether to replace each DAG by its equivalence class. By default that is done when the other
         graph is a PDAG, so that a method is not blamed for directions that no test can find. A
-        graph with a cycle has no such class, and is compared as given.
+        graph with a cycle has no such class, and is compared as given. With False, any
+        direction is right for every undirected edge of the truth.
 
     Returns
     -------
@@ -182,6 +193,9 @@ def compare(estimate: Any, truth: Any, *, cpdag: bool | None = None) -> Comparis
     found, real = _read(estimate), _read(truth)
     if not (isinstance(estimate, list | tuple | set) and isinstance(truth, list | tuple | set)):
         _check_names(found, real)
+    is_reference = real.partial and not hasattr(truth, "method")  # and not another estimate
+    if is_reference and not cpdag and _has_unknown_directions(real, cpdag):
+        return Comparison(found, replace(real, open_ended=True), "as given")
     partial = found.partial or real.partial
     cyclic = any(not graph.partial and not graph.acyclic for graph in (found, real))
     if cpdag and cyclic:
@@ -191,11 +205,18 @@ def compare(estimate: Any, truth: Any, *, cpdag: bool | None = None) -> Comparis
     return Comparison(found, real, "as given" if partial or cyclic else "DAG")
 
 
+def _has_unknown_directions(truth: _Graph, cpdag: bool | None) -> bool:
+    kinds = set(truth.kinds.values())
+    if "undirected" not in kinds or "conflict" in kinds:
+        return False
+    return cpdag is False or not _is_dag_or_cpdag(truth)
+
+
 def _read(graph: Any) -> _Graph:
     if not isinstance(graph, nx.Graph):
         graph = getattr(graph, "graph", graph)
     if isinstance(graph, str):
-        graph = DAG(graph)
+        graph = PDAG(graph) if read_dagitty(graph).edges["--"] else DAG(graph)
     if isinstance(graph, PDAG):
         groups = {
             "directed": graph.directed,
@@ -234,8 +255,8 @@ def _check_names(estimate: _Graph, truth: _Graph) -> None:
         )
 
 
-def _status(claimed: str, real: str | None) -> str:
-    if real == claimed:
+def _status(claimed: str, real: str | None, open_ended: bool) -> str:
+    if real == claimed or (open_ended and real == "undirected"):
         return "right"
     if real is None:
         return "extra"

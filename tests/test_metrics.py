@@ -1,3 +1,4 @@
+import io
 from itertools import permutations
 
 import networkx as nx
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.edge_list import read_edges
 from pgmkit.graphs.pdag import PDAG
 from pgmkit.metrics import compare
 from pgmkit.models.linear import LinearSEM
@@ -79,3 +81,29 @@ def test_misspelt_nodes_and_matrices_are_refused():
         compare("Raf -> mek", "raf -> mek")
     with pytest.raises(ValueError, match="LinearSEM"):
         compare(np.eye(2), "a -> b")
+
+
+def edge_file(rows):
+    text = "\n".join(["source,target,kind", *rows.split()])
+    return read_edges(io.BytesIO(text.encode()), list("abcd"))
+
+
+def test_a_directed_reference_from_a_file():
+    assert compare("a -> b -> c", edge_file("a,b,directed c,b,directed")).reversed == 1
+    assert compare("a -> b", edge_file("a,b,directed b,a,directed")).missing == 1
+
+
+@pytest.mark.parametrize("estimate", ["a -> b -> c", "a -> b <- c", PDAG("a -> b -- c")])
+def test_any_direction_is_right_where_a_reference_gives_none(estimate):
+    reference = edge_file("a,b,directed b,c,undirected c,d,undirected")
+    found = compare(estimate, reference)
+    assert (found.compared, found.right, found.missing, found.shd) == ("as given", 2, 1, 1)
+    assert compare("b -> a; b -> c", reference).reversed == 1 and found.sid is None
+
+
+def test_a_reference_that_is_a_cpdag_is_read_as_one_unless_told_not_to():
+    chain = edge_file("a,b,undirected b,c,undirected")
+    assert compare("a -> b -> c", chain).shd == compare("a -- b -- c", chain).shd == 0
+    assert compare("a -> b <- c", chain).shd == 2
+    assert compare("a -> b <- c", chain, cpdag=False).shd == 0
+    assert compare(nx.DiGraph([("a", "b"), ("b", "a")]), chain, cpdag=False).recall == 0.5

@@ -6,8 +6,19 @@
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import pgmkit as pk
+
+
+def _explain_a_tree(data: Any) -> None:
+    with suppress(ImportError):  # Without scikit-learn there are no trees to explain.
+        from sklearn.tree import DecisionTreeRegressor
+
+        pk.CIU(DecisionTreeRegressor().fit(data, data["X0"]), data).explain(
+            data[:1], progress=False
+        )
 
 
 def warm() -> None:
@@ -30,6 +41,7 @@ def warm() -> None:
         "knock-outs": lambda: pk.knockout_lcd(
             data, [None] * 40 + list(data) * 20, subsamples=2, seed=0, progress=False
         ),
+        "CIU": lambda: _explain_a_tree(data),
     }
     for name, job in jobs.items():
         start = time.perf_counter()

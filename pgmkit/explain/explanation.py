@@ -69,10 +69,11 @@ class Explanation:
     def text(self, *, instance: Any = None, output: Any = None, top: int | None = None) -> str:
         """The explanation in sentences, for the `top` most important features or for all."""
         i, k = self._locate(instance, output)
-        subject = f"Output {self.predictions.columns[k]!r} is {shown(self.predictions.iat[i, k])}"
+        name = self.predictions.columns[k]
+        opening = f"Output {name!r} is {shown(self.predictions.iat[i, k])}, which is"
         if self.within is not None:
-            subject = f"{subject}. Consider {self.within}"
-        return in_words(subject, self._utility[i, k], self._top(self._block(i, k), "ci", top))
+            opening = f"For output {name!r}, {self.within} as a whole is"
+        return in_words(opening, self._utility[i, k], self._top(self._block(i, k), "ci", top))
 
     def contrast(
         self,

@@ -4,8 +4,11 @@ With K outputs there are 2K goals, each to be maximised: first every −y, then 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +20,9 @@ from pgmkit.explain.vocabulary import Concept
 
 KEPT_CURVES = 20  # instances whose curves and surfaces an explanation holds
 ROUNDS = 8
+
+# A job yields rows, and is sent the model's outputs for them, so that jobs can share a call.
+Job = Generator[np.ndarray, Any, Any]
 
 
 @dataclass
@@ -85,43 +91,51 @@ class Ranger:
         self, concepts: Sequence[Concept], X: np.ndarray, y: np.ndarray, pulse: Callable[[], None]
     ) -> list[Range]:
         """Each concept's range at the instances X, whose outputs are y."""
-        singles = {}
-        for j, curves in self._curves(sorted({j for c in concepts for j in c.columns}), X):
-            values, method, _ = self._plans[j]
-            singles[j] = found = _start((j,), X, y)
-            found.update(values[:, None], curves)
-            found.method, found.axes, found.outputs = method, [values], curves[:KEPT_CURVES].copy()
-            pulse()
+        singles = {j: _start((j,), X, y) for concept in concepts for j in concept.columns}
+        seen = (
+            self.trees.transform(X)
+            if any(self.plan(j, X[0])[2] for j in singles) and self.trees
+            else X
+        )
+        self._run([self._single(found, X, seen) for found in singles.values()], pulse)
         done: dict[Concept, Range] = {}
 
         def find(concept: Concept) -> Range:
-            if len(concept.columns) == 1:
-                return singles[concept.columns[0]]
-            if concept not in done:
-                members = [find(member) for member in concept.members]
-                done[concept] = self._coalition(concept.columns, members, X, y)
-                pulse()
-            return done[concept]
+            return singles[concept.columns[0]] if len(concept.columns) == 1 else done[concept]
 
+        waiting = _coalitions(concepts)
+        while waiting:  # members before the concepts that hold them
+            ready = [c for c in waiting if not any(member in waiting for member in c.members)]
+            done |= {concept: _start(concept.columns, X, y) for concept in ready}
+            self._run([self._coalition(done[c], [*map(find, c.members)], X) for c in ready], pulse)
+            waiting = [concept for concept in waiting if concept not in done]
         return [find(concept) for concept in concepts]
 
-    def _curves(self, columns: Sequence[int], X: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """The outputs along each feature. Features share a call of the model while they fit."""
-        waiting: dict[int, np.ndarray] = {}
-        seen = None
-        for j in columns:
-            values, _, steps = self.plan(j, X[0])
-            if steps and self.trees:
-                seen = self.trees.transform(X) if seen is None else seen
-                yield j, self.trees.curves(seen, steps)
-            else:
-                waiting[j] = self._varied(X, (j,), values[:, None])
-            if waiting and (j == columns[-1] or sum(r.size for r in waiting.values()) > MAX_CELLS):
-                y = self.predict(np.concatenate(list(waiting.values())))
-                ends = np.cumsum([len(rows) for rows in waiting.values()])
-                for i, part in zip(waiting, np.split(y, ends[:-1]), strict=True):
-                    yield i, part.reshape(len(X), -1, y.shape[1])
-                waiting = {}
+    def _run(self, jobs: list[Job], pulse: Callable[[], None]) -> None:
+        """Advance the jobs side by side, with as few calls of the model as memory allows."""
+        queue: deque[tuple[Job, np.ndarray | None]] = deque((job, None) for job in jobs)
+        while queue:
+            asked, cells = {}, 0
+            while queue and cells < MAX_CELLS // 2:
+                job, answer = queue.popleft()
+                with suppress(StopIteration):
+                    asked[job] = job.send(answer)
+                    cells += asked[job].size
+                pulse()
+            if asked:
+                outputs = self.predict(np.concatenate(list(asked.values())))
+                ends = np.cumsum([len(rows) for rows in asked.values()])
+                queue.extendleft(zip(asked, np.split(outputs, ends[:-1]), strict=True))
+
+    def _single(self, found: Range, X: np.ndarray, seen: np.ndarray) -> Job:
+        """Try all of one feature's planned values. `seen` is X as the trees see it."""
+        values, found.method, steps = self.plan(found.columns[0], X[0])
+        if steps and self.trees:
+            curves = self.trees.curves(seen, steps)
+            found.update(values[:, None], curves)
+        else:
+            curves = yield from self._try(found, X, values[:, None])
+        found.axes, found.outputs = [values], curves[:KEPT_CURVES].copy()
 
     def _varied(self, X: np.ndarray, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
         """Each instance with these columns set to each trial's values, as one table."""
@@ -131,35 +145,34 @@ class Ranger:
         rows[:, :, columns] = values
         return rows.reshape(-1, X.shape[1])
 
-    def _try(self, found: Range, X: np.ndarray, values: np.ndarray) -> np.ndarray:
-        y = self.predict(self._varied(X, found.columns, values))
+    def _try(self, found: Range, X: np.ndarray, values: np.ndarray) -> Job:
+        y = yield self._varied(X, found.columns, values)
         y = y.reshape(len(X), values.shape[-2], -1)
         found.update(values, y)
         return y
 
-    def _coalition(
-        self, columns: tuple[int, ...], members: list[Range], X: np.ndarray, y: np.ndarray
-    ) -> Range:
+    def _coalition(self, found: Range, members: list[Range], X: np.ndarray) -> Job:
         """Try every combination if the budget allows, and otherwise search."""
-        found, features = _start(columns, X, y), [self.features[j] for j in columns]
+        features = [self.features[j] for j in found.columns]
         left, axes = self.budget, []
         if math.prod(float(feature.count) for feature in features) <= left:
             found.method, axes = "exhaustive", [feature.grid(left) for feature in features]
-        elif len(columns) == 2:  # half of the budget goes on a surface
+        elif len(features) == 2:  # half of the budget goes on a surface
             axes = [feature.grid(math.isqrt(left // 2), even=True) for feature in features]
-        if 0 < len(axes) and math.prod(map(len, axes)) <= left:  # noqa: SIM300
+        if axes and math.prod(map(len, axes)) <= left:
             mesh = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
-            outputs, left = self._try(found, X, mesh)[:KEPT_CURVES], left - len(mesh)
+            outputs = (yield from self._try(found, X, mesh))[:KEPT_CURVES]
+            left -= len(mesh)
             if len(axes) == 2:
                 found.axes = axes
                 found.outputs = outputs.reshape(len(outputs), *map(len, axes), -1).copy()
         if found.method != "exhaustive":
-            self._search(found, members, X, left)
+            yield from self._search(found, members, X, left)
         for member in members:
             np.maximum(found.best, member.best, out=found.best)
         return found
 
-    def _search(self, found: Range, members: list[Range], X: np.ndarray, budget: int) -> None:
+    def _search(self, found: Range, members: list[Range], X: np.ndarray, budget: int) -> Job:
         """Climb from every member's best values at once, which is the answer if they just add up.
 
         Each round draws some of the best point's values afresh: all at first, and at last one or
@@ -170,7 +183,7 @@ class Ranger:
         combined = found.where.copy()
         for member in members:
             combined[:, :, [found.columns.index(j) for j in member.columns]] = member.where
-        self._try(found, X, combined)
+        yield from self._try(found, X, combined)
         trials = max(1, (budget - goals) // (ROUNDS * goals))
         pools = [self._pool(j, X[0]) for j in found.columns]
         for share in np.geomspace(1, 1 / (4 * width), ROUNDS):
@@ -178,13 +191,19 @@ class Ranger:
             luck = rng.random(fresh.shape)
             redrawn = (luck < share) | (luck == luck.min(axis=-1, keepdims=True))
             values = np.where(redrawn, fresh, found.where[:, :, None])
-            self._try(found, X, values.reshape(n, -1, width))
+            yield from self._try(found, X, values.reshape(n, -1, width))
 
     def _pool(self, j: int, row: np.ndarray) -> np.ndarray:
         """Values to draw from. Extremes often lie at a number's limits, so those count more."""
         values = self.plan(j, row)[0]
         extra = len(values) // 4 if self.features[j].levels is None else 0
         return np.append(values, np.repeat(values[[0, -1]], extra))
+
+
+def _coalitions(concepts: Sequence[Concept]) -> list[Concept]:
+    """Those with several features, among these concepts and all that they hold."""
+    wide = [concept for concept in concepts if len(concept.columns) > 1]
+    return list(dict.fromkeys(c for top in wide for c in (*_coalitions(top.members), top)))
 
 
 def _start(columns: tuple[int, ...], X: np.ndarray, y: np.ndarray) -> Range:

@@ -27,9 +27,9 @@ def shown(value: Any) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
-def in_words(subject: str, utility: float, rows: pd.DataFrame) -> str:
-    """A verdict on the subject, and then a sentence for each row, the most important first."""
-    lines = [f"{subject}, which is {_band(utility, _UTILITY)} (utility {utility:.2f})."]
+def in_words(opening: str, utility: float, rows: pd.DataFrame) -> str:
+    """A verdict that ends the opening; then a sentence a row, the most important first."""
+    lines = [f"{opening} {_band(utility, _UTILITY)} (utility {utility:.2f})."]
     for row in rows.sort_values("ci", ascending=False, kind="stable").itertuples():
         if row.ymin == row.ymax:
             lines.append(f"{row.feature} makes no difference here (CI 0).")

@@ -13,18 +13,18 @@ from pgmkit.plot.style import BLUE, GREY, INK, RED, SHADE, new_axes, plain
 
 _UTILITY = LinearSegmentedColormap.from_list("utility", [RED, "#E4E0D5", BLUE])
 _LEVEL = LinearSegmentedColormap.from_list("level", ["#F0C24B", "#2A9D8F", "#2B2D6E"])
-_LONGEST_LABEL = 42
 _MOST_DOTS = 1000
 
 
-def _label(text: Any) -> str:
+def short(text: Any, longest: int = 42) -> str:
+    """A label that shows as typed, cut if it is long."""
     text = str(text)
-    return plain(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
+    return plain(text if len(text) <= longest else text[: longest - 1] + "…")
 
 
 def _rows(names: Any, label: str, title: str, ax: Axes | None, pitch: float = 0.3) -> Axes:
     """Axes with a row for each name, the first at the top."""
-    labels = [_label(name) for name in names]
+    labels = [short(name) for name in names]
     size = (5.4 + 0.06 * max(map(len, labels)), 1.2 + pitch * max(len(labels), 3))
     axes = new_axes(ax, size)
     axes.set_yticks(range(len(labels)), labels)
@@ -94,14 +94,13 @@ def draw_pie(rows: pd.DataFrame, title: str, *, ax: Axes | None = None) -> Axes:
         wedgeprops={"edgecolor": "white"},
     )[0]
     names = [
-        f"{n}. {_label(row.Index)}: CI {row.ci:.2f}, CU {row.cu:.2f}"
+        f"{n}. {short(row.Index)}: CI {row.ci:.2f}, CU {row.cu:.2f}"
         for n, row in enumerate(rows.itertuples(), 1)
     ]
     axes.legend(
         wedges, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small"
     )
-    axes.set_anchor("W")
-    axes.set_title(plain(title), fontsize="medium", loc="left")
+    axes.set_title(plain(title), fontsize="medium")
     return axes
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from pgmkit.plot.ciu import short
 from pgmkit.plot.style import BLUE, GREY, INK, ORANGE, PALE, RED, new_axes, new_figure, plain
 
 
@@ -14,7 +15,7 @@ def _places(index: pd.Index, own: Any) -> tuple[np.ndarray, float, list[str] | N
     """Where the values and the instance's own go on an axis, and the names of categories."""
     if not isinstance(index, pd.CategoricalIndex):
         return index.to_numpy(dtype=float), float(own), None
-    return np.arange(len(index)), list(index).index(own), [plain(level) for level in index]
+    return np.arange(len(index)), list(index).index(own), [short(level, 18) for level in index]
 
 
 def draw_curve(
@@ -35,6 +36,7 @@ def draw_curve(
     if names is not None:
         axes.plot(x, curve.to_numpy(), "s", color=BLUE)
         slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
+        slant = {"rotation": 90} if len(names) > 12 else slant
         axes.set_xticks(x, names, fontsize="small", **slant)
     elif row["method"] == "thresholds":
         axes.plot(x, curve.to_numpy(), color=BLUE, drawstyle="steps-pre")
@@ -59,17 +61,20 @@ def draw_curve(
     bar: dict[str, Any] = {"transform": beside, "edgecolor": BLUE, "linewidth": 0.6, "zorder": 3}
     axes.fill_betweenx([low, high], 0.79, 0.82, facecolor="#CFE3F1", **bar)
     axes.fill_betweenx([worst, y], 0.79, 0.82, facecolor=BLUE, **bar)
-    words: dict[str, Any] = {"transform": beside, "fontsize": "small", "color": INK}
-    axes.text(
-        0.79, high, f"ymax {high:,.6g}" if high > 1e3 else f"ymax {high:.3g}", va="bottom", **words
-    )
-    axes.text(0.79, low, f"ymin {low:,.6g}" if low > 1e3 else f"ymin {low:.3g}", va="top", **words)
+    words: dict[str, Any] = {"xycoords": beside, "textcoords": "offset points", "color": INK}
+    words["fontsize"] = "small"
+    for name, end, shift, side in (("ymax", high, 3, "bottom"), ("ymin", low, -3, "top")):
+        number = f"{end:,.0f}" if 1e3 <= abs(end) < 1e9 else f"{end:.3g}"
+        axes.annotate(f"{name} {number}", (0.79, end), (0, shift), va=side, **words)
     if high > low:
         middle = low + neutral * (high - low)
         axes.axhline(middle, xmax=0.79, color=ORANGE, linewidth=0.9, linestyle="--", zorder=1)
+        axes.annotate("baseline", (0.78, middle), (0, 2), ha="right", **words | {"color": GREY})
         summary = f"whole bar:\nCI = {row['ci']:.2f}\n\nsolid share:\nCU = {row['cu']:.2f}"
         backing = {"facecolor": PALE, "edgecolor": "none", "pad": 1}
-        axes.text(0.835, (low + high) / 2, summary, va="center", bbox=backing, **words)
+        axes.annotate(
+            summary, (0.835, (low + high) / 2), (0, 0), va="center", bbox=backing, **words
+        )
     return axes
 
 
@@ -92,8 +97,11 @@ def draw_surface(
     ax.plot([own_x], [own_y], [row["y"]], "o", color=RED, markeredgecolor="white", zorder=5)
     for axis, places, names in ((ax.xaxis, x, x_names), (ax.yaxis, y, y_names)):
         if names is not None:
-            axis.set_ticks(places, names, fontsize="x-small")
-            axis.labelpad = 14
+            axis.set_ticks(
+                places, names, fontsize="x-small", ha="right" if axis is ax.xaxis else "left"
+            )
+            axis.set_tick_params(pad=-4)
+            axis.labelpad = 2.5 * max(map(len, names))
     ax.set(xlabel=plain(surface.index.name), ylabel=plain(surface.columns.name), zlabel="output")
     ax.set_box_aspect(None, zoom=0.9)
     figures = f"CI = {row['ci']:.2f}, CU = {row['cu']:.2f}"
