@@ -111,7 +111,9 @@ def _workbook_cells(file: IO[bytes], sheet: str | None) -> Cells:
             raise unknown(sheet, workbook.sheet_names, "sheet")
         for page in workbook.book.worksheets:
             check_size((page.max_row or 0) * (page.max_column or 0), MAX_CELLS, "cells")
-        pages = workbook.parse([sheet] if sheet else None, header=None, dtype=str, na_filter=False)
+        pages = pd.read_excel(
+            workbook, [sheet] if sheet else None, header=None, dtype=str, na_filter=False
+        )
     # A sheet of one column holds notes, not a table.
     tables = {title: page for title, page in pages.items() if page.shape[1] > 1} or pages
     if len(tables) > 1:

@@ -14,9 +14,10 @@ import pandas as pd
 from pgmkit._files import PathLike
 from pgmkit._messages import check_choice, listed, warn
 from pgmkit.tables.cells import Cells, read_cells
-from pgmkit.tables.numbers import is_number, parse_columns
+from pgmkit.tables.numbers import MISSING, is_number, parse_columns
 
 _ID_HEADER = re.compile(r"(samples?|subject|row)?[ _.]?(id|name)?s?|index|unnamed: 0", re.I)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d 00:00:00|\d\d?-(Mar|Sep|Oct|Dec)")
 
 
@@ -32,8 +33,9 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a CSV, TSV, gzipped or Excel table with one sample a row.
 
-    Titles above the header and blank rows are skipped, a first column of sample names becomes
-    the index, and names stay as typed. This only parses: each method checks the columns it uses.
+    Titles above the header and blank rows are skipped, and so, with a warning, are rows of units
+    or totals. A first column of sample names becomes the index, and names stay as typed. This only
+    parses: each method checks the columns it uses.
 
     Parameters
     ----------
@@ -169,11 +171,40 @@ def _holds_sample_names(title: str, cells: list[str]) -> bool:
     return distinct and not any(map(is_number, cells))
 
 
+def _without_units(grid: np.ndarray) -> np.ndarray:
+    """Leave out a row of words between the header and the numbers."""
+    if len(grid) < 4:
+        return grid
+    over_numbers = [top for top, *below in grid[1:4, :200].T.tolist() if all(map(is_number, below))]
+    words = [cell for cell in over_numbers if cell.lower() not in MISSING]
+    if len(over_numbers) < 2 or not words or any(map(is_number, words)):
+        return grid
+    warn(f"The row under the header ({listed(words, 3)}) is taken as units, and left out.")
+    return np.delete(grid, 1, axis=0)
+
+
+def _without_totals(grid: np.ndarray, decimal: str | None, separator: str | None) -> np.ndarray:
+    """Leave out last rows that are named as a total or a mean of the others, and are one."""
+    end = len(grid)
+    while end > 3 and _SUMMARY.fullmatch(grid[end - 1, 0]):
+        end -= 1
+    if end == len(grid):
+        return grid
+    columns = parse_columns(grid[1:, 1:], grid[0, 1:].tolist(), decimal, separator)
+    values = pd.DataFrame([column for column in columns if column.dtype.kind in "fi"]).T
+    body, summaries = values[: end - 1], values[end - 1 :].to_numpy()
+    close = [np.isclose(summaries, x, 0.01, 0.005) for x in (body.sum(), body.mean())]
+    if not values.size or np.any(close, axis=0).mean() <= 0.5:
+        return grid
+    warn(f"Left out {listed(grid[end:, 0])}, which only sums up the rest of the table.")
+    return grid[:end]
+
+
 def _frame(
     grid: np.ndarray, transpose: bool, decimal: str | None, separator: str | None
 ) -> pd.DataFrame:
-    if transpose:
-        grid = grid.T
+    grid = _without_totals(grid, decimal, separator)
+    grid = _without_totals(grid.T, decimal, separator) if transpose else _without_units(grid)
     index = None
     if grid.shape[1] > 1 and (transpose or _holds_sample_names(grid[0, 0], grid[1:, 0].tolist())):
         index = pd.Index(grid[1:, 0].tolist(), name=None if transpose else grid[0, 0] or None)

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -31,9 +32,9 @@ def pairs(edges):
 
 def test_a_context_column(data, run):
     data["target"] = data["target"].notna()
-    data["X0"] = data["X1"] + 3 * data["target"]
-    data["X1"] = data["X0"] + data["X2"] / 2
-    data = data.drop(columns="X2")
+    noise = np.random.default_rng(0).normal(size=(2, len(data)))
+    data["near"] = 3 * data["target"] + noise[0]
+    data["far"] = data["near"] + noise[1]
     expected = pk.lcd(data, "target", test="fisher_z", alpha_dependence=0.05)
     assert run(data, "--context target --context-test fisher_z") == pairs(expected.edges)
 

@@ -63,6 +63,24 @@ def test_text_as_people_save_it(form):
     pd.testing.assert_frame_equal(read(FORMS[form]), CLEAN)
 
 
+@pytest.mark.parametrize(
+    ("text", "transpose"),
+    [
+        ("id,a,b\n,mg,s\nx,1,5\ny,2,6\nz,3,4\n", False),
+        ("id,a,b\nx,1,5\ny,2,6\nz,3,4\nTotal,6,15\nMean,2,5\n", False),
+        ("a,b\n1,5\n2,6\n3,4\nSum:,15\n", False),
+        ("gene,x,y,z,total\na,1,2,3,6\nb,5,6,4,15\nTotal,6,8,7,21\n", True),
+    ],
+)
+def test_units_and_totals_are_not_samples(text, transpose):
+    with pytest.warns(pk.PgmkitWarning, match="[lL]eft out"):
+        assert read(text, transpose=transpose).to_dict("list") == {"a": [1, 2, 3], "b": [5, 6, 4]}
+
+
+def test_a_sample_that_is_merely_called_total():
+    assert len(read("id,a,b\nnucleus,1,5\ncytosol,2,6\ntotal,7,4\n")) == 3
+
+
 def test_other_containers(tmp_path):
     (tmp_path / "T.CSV.GZ").write_bytes(gzip.compress(TEXT.encode()))
     pd.testing.assert_frame_equal(pk.read_table(tmp_path / "T.CSV.GZ"), CLEAN)
