@@ -16,6 +16,7 @@ from pgmkit.independence.base import IndependenceTest
 from pgmkit.independence.gaussian import BayesFactor, FisherZ
 
 _BRIEF = 200_000  # Fewer tests than this end sooner than threads start.
+_POLL = 0.05  # Seconds between reports.
 
 
 def can_compile(test: IndependenceTest) -> bool:
@@ -110,8 +111,9 @@ def _run(
     with ThreadPoolExecutor(threads) as pool:
         try:
             jobs = [pool.submit(kernel, *arguments, i, shares, done, stop) for i in range(shares)]
-            while wait(jobs, timeout=0.05).not_done:
-                report(float(weights[done].sum() / weights.sum()))
+            while wait(jobs, timeout=_POLL).not_done:
+                # Never index by `done`: numpy overruns its buffer if a mask changes meanwhile.
+                report(float(weights @ done.copy() / weights.sum()))
             for job in jobs:
                 job.result()
         finally:

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgmkit as pk
+from pgmkit.discovery.pc import compiled
 
 seeds = st.integers(0, 10_000)
 rules = st.sampled_from(["majority", "conservative", "classic"])
@@ -77,6 +78,7 @@ def test_why_gives_a_set_that_separates(seed):
 
 def test_the_thread_count_does_not_matter():
     program = """import pgmkit as pk
+from pgmkit.discovery.pc import compiled
 data = pk.datasets.tissue()
 for result in (pk.pc(data), pk.bayesian_pc(data, colliders="classic")):
     print(result.edges.to_csv(float_format="%.8g"), result.why("MAML1", "LHPP"))"""
@@ -86,6 +88,16 @@ for result in (pk.pc(data), pk.bayesian_pc(data, colliders="classic")):
     }
     assert len(outputs) == 1
     assert outputs.pop().count(b"\n") > 800
+
+
+def test_progress_is_read_safely_while_the_kernels_run(monkeypatch):
+    """Polling without a pause gives a race with the kernels' threads every chance to show."""
+    monkeypatch.setattr(compiled, "_POLL", 0)
+    noise, reports = np.random.default_rng(0).normal(size=(30, 1500)), []
+    for _ in range(3):
+        pk.pc(noise, max_given=0, progress=lambda _, part: reports.append(part))
+    assert len(set(reports)) > 2
+    assert all(0 <= part <= 1 + 1e-9 for part in reports)
 
 
 def test_a_function_as_the_test():
