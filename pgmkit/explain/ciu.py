@@ -67,7 +67,8 @@ class CIU:
     exact
         Whether to use the thresholds of scikit-learn's trees, forests and gradient boosting.
     samples, budget
-        How many values to try for a single feature, and how many rows for a coalition.
+        How many values of a single feature to try before looking closer around the best and the
+        worst; and how many rows to try for a coalition.
     seed
         For the search over a coalition, and the background of :meth:`shapley`.
     missing
@@ -101,7 +102,7 @@ class CIU:
         vocabulary: Mapping[Any, Any] | None = None,
         causal: LinearSEM | None = None,
         exact: bool = True,
-        samples: int = 100,
+        samples: int = 36,
         budget: int = 2000,
         seed: int = 0,
         missing: str = "error",

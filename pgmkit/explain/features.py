@@ -34,10 +34,10 @@ class Feature:
         return self.high - self.low + 1 if self.whole else np.inf
 
     def grid(self, most: int, *, even: bool = False) -> np.ndarray:
-        """All its values, or `most` of them: half evenly spaced, half where the data lie."""
+        """All its values, or `most` of them: evenly spaced, but a third where the data lie."""
         if self.levels is not None or self.count <= most:
             return self.low + np.arange(self.count, dtype=float)
-        crowded = 0 if even or self.seen is None else (most - 1) // 2
+        crowded = 0 if even or self.seen is None else most // 3
         values = np.linspace(self.low, self.high, most - crowded)
         if crowded and self.seen is not None:
             quantiles = np.quantile(self.seen, (np.arange(crowded) + 0.5) / crowded)

@@ -19,6 +19,7 @@ from pgmkit.explain.trees import Steps, Trees
 from pgmkit.explain.vocabulary import Concept
 
 KEPT_CURVES = 20  # instances whose curves and surfaces an explanation holds
+ALL_VALUES = 128  # of a whole number with up to this many, every one is tried
 ROUNDS = 8
 
 # A job yields rows, and is sent the model's outputs for them, so that jobs can share a call.
@@ -67,7 +68,7 @@ class Ranger:
         """The values to try for feature j, the method's name, and steps to read off the leaves."""
         if j not in self._plans:
             feature = self.features[j]
-            grid = feature.grid(self.samples)
+            grid = feature.grid(ALL_VALUES if feature.count <= ALL_VALUES else self.samples)
             self._plans[j] = grid, "exhaustive" if len(grid) == feature.count else "sampled", None
             alone = self.mechanism.side_effects([j]) is None
             if self.trees and alone and len(grid) < feature.count:  # noqa: SIM102
@@ -84,6 +85,7 @@ class Ranger:
         d, k = len(self.features), len(self.predict.outputs)
         plans = [self.plan(j, row) for j in {j for concept in concepts for j in concept.columns}]
         cells = [len(values) * (k if steps else d + k) for values, _, steps in plans]
+        cells.append(8 * k * (d + k))  # a zoom
         cells += [self.budget * (d + k) for concept in concepts if len(concept.columns) > 1]
         return max(1, min(MAX_CELLS // max(cells), 1000))
 
@@ -136,6 +138,20 @@ class Ranger:
         else:
             curves = yield from self._try(found, X, values[:, None])
         found.axes, found.outputs = [values], curves[:KEPT_CURVES].copy()
+        if found.method == "sampled":
+            yield from self._zoom(found, X, values)
+
+    def _zoom(self, found: Range, X: np.ndarray, grid: np.ndarray) -> Job:
+        """Look closer around each of a single feature's extremes, and then closer again."""
+        feature, gaps = self.features[found.columns[0]], np.diff(grid)
+        widest = np.maximum(np.append(gaps, 0), np.append(0, gaps))
+        reach = widest[np.searchsorted(grid, found.where[:, :, 0]).clip(max=len(gaps))]
+        for step in (1 / 3, 1 / 9):
+            values = found.where + reach[:, :, None] * step * np.array([-2, -1, 1, 2])
+            values = (values.round() if feature.whole else values).clip(feature.low, feature.high)
+            # Goals often coincide: one class is least probable where the other is most.
+            distinct = {goal.tobytes(): goal for goal in values.swapaxes(0, 1)}
+            yield from self._try(found, X, np.hstack(list(distinct.values()))[:, :, None])
 
     def _varied(self, X: np.ndarray, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
         """Each instance with these columns set to each trial's values, as one table."""

@@ -83,7 +83,7 @@ def draw_pie(rows: pd.DataFrame, title: str, *, ax: Axes | None = None) -> Axes:
     rows = rows[rows["ci"] > 0]
     if rows.empty:
         raise ValueError("No feature changes this output, so there is no pie to draw.")
-    axes: Axes = new_axes(ax, (7.4, max(3.4, 0.9 + 0.22 * len(rows))))
+    axes: Axes = new_axes(ax, (7.8, max(3.4, 0.9 + 0.22 * len(rows))))
     shares = rows["ci"] / rows["ci"].sum()
     wedges = axes.pie(
         shares,
@@ -100,6 +100,7 @@ def draw_pie(rows: pd.DataFrame, title: str, *, ax: Axes | None = None) -> Axes:
     axes.legend(
         wedges, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small"
     )
+    axes.set_anchor("W")
     axes.set_title(plain(title), fontsize="medium")
     return axes
 

@@ -54,6 +54,11 @@ def test_the_closed_form_of_a_linear_model(seed, less, baseline):
     assert set(table["instance"]) == {seed % 200} and set(table["method"]) == {"sampled"}
 
 
+def test_a_peak_between_the_samples_is_found():
+    ciu = pk.CIU(lambda t: np.sin(t.x), None, (-1, 1), limits={"x": (0, 7)})
+    assert ciu.explain({"x": 3}).table.ci.item() == pytest.approx(1, abs=1e-4)
+
+
 def test_a_regression_states_the_range_of_its_predictions():
     ciu = pk.CIU(lambda t: t.a + t.b, DATA)
     total = DATA.a + DATA.b
