@@ -141,7 +141,8 @@ ex3 = Exercise(
             9: "That is the change in AIC. BIC charges ½ log n for each parameter.",
             6: "BIC uses the natural logarithm: log 1000 is 6.91.",
             15 - 0.5 * math.log(1000): "The edge adds more than one parameter. Count the table.",
-            15 - 4 * math.log(1000): "The child had 2 parameters already. Charge only the new ones.",
+            15
+            - 4 * math.log(1000): "The child had 2 parameters already. Charge only the new ones.",
             -_bic_gain(): "The size is right. Give the new score less the old, with its sign.",
         },
         remark="BIC refuses the edge, where AIC would gain 9 and keep it.",
