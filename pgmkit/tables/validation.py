@@ -261,7 +261,11 @@ def _check_collinearity(table: NumericTable, rounding: np.ndarray) -> None:
     # Correlations square the distance to exact dependence, so look again at the data itself.
     factor = np.linalg.qr(table.unit_columns, mode="r")
     dependent = np.abs(factor.diagonal()) < 1e-13 * np.maximum.accumulate(np.maximum(rounding, 1))
-    if dependent.any():
+    if not dependent.any():
+        return
+    # Repeated rows can leave no more distinct ones than columns, and then no column is to blame.
+    repeats = len(table.values) - len(np.unique(table.values, axis=0))
+    if table.n - repeats > len(table.names) or dependent.argmax() < table.n - repeats - 1:
         last = int(dependent.argmax())
         weights = np.abs(np.linalg.solve(factor[:last, :last], factor[:last, last]))
         others = [table.names[i] for i in np.flatnonzero(weights > 1e-7 * weights.max())]

@@ -8,6 +8,7 @@ from pgmkit.widgets.evidence import EvidenceExplorer
 from pgmkit.widgets.graph_view import GraphView
 from pgmkit.widgets.network import NetworkExplorer
 from pgmkit.widgets.panel import Panel
+from pgmkit.widgets.pc_player import PCPlayer
 from pgmkit.widgets.pedigree import PedigreeExplorer
 from pgmkit.widgets.plates import PlateExplorer
 from pgmkit.widgets.ranking import RankingExplorer
@@ -23,6 +24,7 @@ __all__ = [
     "EvidenceExplorer",
     "GraphView",
     "NetworkExplorer",
+    "PCPlayer",
     "Panel",
     "PedigreeExplorer",
     "PlateExplorer",

@@ -5,6 +5,8 @@ from typing import Any
 
 import ipywidgets as ipw
 
+from pgmkit._html import tag
+
 _LABEL = {"description_width": "initial"}
 
 
@@ -62,3 +64,8 @@ def row(*widgets: ipw.Widget) -> ipw.Box:
     """Widgets side by side, wrapping where the page is narrow."""
     layout = {"flex_flow": "row wrap", "align_items": "flex-start", "grid_gap": "0 14px"}
     return ipw.Box(widgets, layout=layout)
+
+
+def captioned(title: str, widget: ipw.Widget) -> ipw.Box:
+    """A widget under a heading."""
+    return ipw.VBox([ipw.HTML(tag("p", tag("b", title))), widget], layout={"min_width": "11em"})

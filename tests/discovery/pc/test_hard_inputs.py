@@ -56,6 +56,7 @@ def test_more_columns_than_rows(method):
     wide = np.random.default_rng(0).normal(size=(12, 60))
     wide[:, 1] = wide[:, 0] + 0.2 * wide[:, 1]
     assert "X1" in method(wide).neighbours("X0")
+    assert "X1" in method(np.vstack([wide[:, :14]] * 2)).neighbours("X0")
 
 
 @both

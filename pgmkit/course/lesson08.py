@@ -1,0 +1,272 @@
+"""Lesson 08: the PC algorithm."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pgmkit._html import tag
+from pgmkit.discovery.pc.algorithm import pc
+from pgmkit.exercises import Exercise, NotYet, choice, function, number
+from pgmkit.exercises.reasons import braces, separation_reason
+from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.pdag import PDAG
+from pgmkit.metrics import compare
+from pgmkit.models.linear import LinearSEM
+from pgmkit.widgets import GraphView, Panel
+from pgmkit.widgets.controls import captioned, menu, slider, steps, switch
+from pgmkit.widgets.pieces import bar_chart, faint
+
+_CELL = {("heat", "hsf"): 0.8, ("acid", "hsf"): 0.7, ("hsf", "hsp"): 0.9, ("hsp", "growth"): -0.7}
+_CELL |= {("acid", "growth"): -0.6}
+_ROWS = [20, 50, 100, 300, 1000, 10_000]
+_WORLDS = {
+    "a common cause": "h -> a; h -> b; a -> c",
+    "a common cause, with two helpers": "u -> a <- h -> b <- v",
+    "a go-between": "u -> h <- v; h -> a -> b",
+}
+
+organism = LinearSEM(_CELL)
+riddle = DAG("a -> c <- b; c -> d; d -> e; c -> e; f -> a")
+
+
+def mystery() -> pd.DataFrame:
+    """A thousand cultures of the simulated `organism`."""
+    return organism.sample(1000, seed=0)
+
+
+def _picture() -> GraphView:
+    return GraphView(on_node=lambda _: None)
+
+
+def sample_size() -> Panel:
+    """The true equivalence class beside what PC finds in a sample."""
+    truth, found = _picture(), _picture()
+    truth.show(organism.graph)
+
+    def draw(n: int, alpha: float, seed: int) -> Any:
+        result = pc(organism.sample(n, seed=seed), alpha, progress=False)
+        score = compare(result, organism)
+        styles = {
+            (e.source, e.target): "wrong" for e in score.edges.itertuples() if e.status != "right"
+        }
+        found.show(organism.graph)
+        found.show(result.graph, edge_styles=styles, keep_places=True)
+        wrong = score.reversed + score.misoriented
+        counts = f"{score.missing} missing, {score.extra} extra, {wrong} with the wrong direction"
+        return tag("p", tag("b", f"SHD {score.shd}")), counts
+
+    controls = {
+        "n": steps("Rows", 1000, _ROWS),
+        "alpha": steps("α", 0.01, [0.0001, 0.001, 0.01, 0.05, 0.2, 0.5]),
+        "seed": slider("Sample number", 0, 0, 20),
+    }
+    views = [captioned("The truth", truth), captioned("PC's answer", found)]
+    return Panel(draw, controls, views=views, beside=True)
+
+
+def shuffling() -> Panel:
+    """The same table with its columns in another order, for the original PC and the stable one."""
+    data = LinearSEM.random(nodes=40, edges=80, seed=0).sample(60, seed=0)
+
+    def draw(shuffle: int, stable: bool) -> Any:
+        options: Any = {"stable": stable, "colliders": "majority" if stable else "classic"}
+        shuffled = data.sample(frac=1, axis=1, random_state=shuffle) if shuffle else data
+        first, now = (pc(table, progress=False, **options) for table in (data, shuffled))
+        change = compare(now, first)
+        counts = {
+            "the same": change.right,
+            "another direction": change.reversed + change.misoriented,
+            "new": change.extra,
+            "gone": change.missing,
+        }
+        order = f"Columns: {', '.join(shuffled.columns[:8])}, …"
+        heading = "The edges, against those from the first order:"
+        return faint(order), heading, bar_chart(counts, len(first.edges), "d")
+
+    controls = {"shuffle": slider("Shuffle number", 0, 0, 20), "stable": switch("Stable PC")}
+    return Panel(draw, controls)
+
+
+def hiding() -> Panel:
+    """PC with plenty of data, with and without the column h."""
+    truth, found = _picture(), _picture()
+
+    def draw(world: str, hide: bool) -> Any:
+        graph = DAG(_WORLDS[world])
+        data = LinearSEM(dict.fromkeys(graph.edges, 0.9)).sample(5000, seed=0)
+        result = pc(data.drop(columns=["h"] * hide), 0.001, progress=False)
+        truth.show(DAG(graph.edges, latent=["h"] * hide))
+        found.show(result.graph)
+        false = [
+            f"{a} and {b}"
+            for a, b in result.edges[["source", "target"]].to_numpy()
+            if a not in graph.ancestors(b) and b not in graph.ancestors(a)
+        ]
+        if false:
+            return tag("p", f"PC joins {false[0]}, though neither causes the other.", class_="note")
+        return tag("p", "Every edge joins a cause to one of its effects.", class_="good")
+
+    controls = {"world": menu("h is", list(_WORLDS)), "hide": switch("Do not measure h")}
+    views = [captioned("The truth", truth), captioned("PC's answer", found)]
+    return Panel(draw, controls, views=views, beside=True)
+
+
+def cancelling() -> Panel:
+    """A direct effect that can be tuned to cancel an indirect one."""
+    truth, found = _picture(), _picture()
+
+    def draw(direct: float, n: int) -> Any:
+        weights = {("exercise", "appetite"): 1.0, ("appetite", "weight"): 0.8}
+        weights[("exercise", "weight")] = direct
+        model = LinearSEM(weights)
+        result = pc(model.sample(n, seed=0), progress=False)
+        truth.show(model.graph, edge_labels={edge: f"{w:g}" for edge, w in weights.items()})
+        found.show(model.graph)
+        found.show(result.graph, keep_places=True)
+        total = (
+            f"The total effect of exercise on weight is 1 × 0.8 − {-direct:g} = {0.8 + direct:.2f}."
+        )
+        return total, result.why("exercise", "weight").text
+
+    controls = {
+        "direct": slider("Direct effect", -0.3, -1.3, -0.3, 0.05),
+        "n": steps("Rows", 300, _ROWS),
+    }
+    views = [captioned("The truth", truth), captioned("PC's answer", found)]
+    return Panel(draw, controls, views=views, beside=True)
+
+
+def _separates(answer: Any) -> str:
+    if not riddle.d_separated("f", "e", answer):
+        raise NotYet(separation_reason(riddle, "f", "e", answer))
+    if not isinstance(answer, str) and len(answer) > 1:
+        raise NotYet(
+            f"{braces(answer)} separates them, but PC stops at the smallest set that does."
+        )
+    return "Both {a} and {c} do it, and PC keeps whichever it tries first."
+
+
+def _is_the_class(answer: Any) -> str:
+    given = PDAG(answer) if isinstance(answer, str) else answer
+    errors = compare(given, riddle, cpdag=True).edges.query("status != 'right'")
+    for a, b, kind, status in errors.itertuples(index=False):
+        if status in ("missing", "extra"):
+            raise NotYet(
+                f"The edge between {a} and {b} is {status}. The skeleton is the DAG's own."
+            )
+        if kind == "undirected":
+            raise NotYet(
+                f"The edge {a} – {b} can be oriented. Try the collider, then Meek's first rule."
+            )
+        raise NotYet(f"Nothing forces {a} → {b}: an equivalent DAG has it the other way round.")
+    return "One collider and Meek's first rule give four arrows, and two edges stay open."
+
+
+def _colliders(edges: list, separators: dict, keep: Any = lambda b, given: b not in given) -> set:
+    joined = {*edges, *((b, a) for a, b in edges)}
+    nodes = {node for edge in edges for node in edge}
+    return {
+        (a, b, c)
+        for (a, c), given in separators.items()
+        for b in nodes
+        if (a, b) in joined and (b, c) in joined and keep(b, given)
+    }
+
+
+def _skeleton_case(rng: np.random.Generator, size: int) -> tuple[list, dict]:
+    names = list("abcdef"[: 3 + size // 2])
+    order = rng.permutation(names).tolist()
+    graph = DAG([pair for pair in combinations(order, 2) if rng.random() < 0.55], names)
+    result = pc(graph, progress=False)
+    reasons = {pair: result.why(*pair) for pair in combinations(names, 2)}
+    separators = {pair: set(why.given or ()) for pair, why in reasons.items() if not why.adjacent}
+    return [pair for pair in reasons if pair not in separators], separators
+
+
+ex1 = Exercise(
+    "08.1",
+    _separates,
+    [
+        "Every path from f to e starts f → a → c.",
+        "PC tries sets of size 0, then of size 1, and so on.",
+    ],
+)
+ex2 = Exercise(
+    "08.2",
+    choice(
+        "b",
+        {
+            "a": (
+                "In a chain, x and z are dependent until y is given. Here it is the "
+                "other way round."
+            ),
+            "b": "The separating set is empty, so it lacks y, and y is a collider.",
+            "c": (
+                "Those are the three graphs in which y separates x from z. Here nothing is needed."
+            ),
+        },
+    ),
+    ["What is the separating set of x and z? Is y in it?"],
+)
+ex3 = Exercise(
+    "08.3",
+    _is_the_class,
+    [
+        "Find the one unshielded collider first.",
+        "Meek's first rule then orients two edges out of c. Does any rule settle d – e, or f – a?",
+    ],
+)
+ex4 = Exercise(
+    "08.4",
+    function(
+        _colliders,
+        _skeleton_case,
+        mistakes={
+            "A collider is a middle node that is NOT in the separating set.": lambda e, s: (
+                _colliders(e, s, lambda b, given: b in given)
+            ),
+            "Those are all the unshielded triples. Look at the separating set too.": lambda e, s: (
+                _colliders(e, s, lambda *_: True)
+            ),
+        },
+    ),
+    [
+        "Loop over separators.items(): each key is a pair with no edge.",
+        "b must be joined to both a and c. An edge may be listed in either order.",
+    ],
+)
+ex5 = Exercise(
+    "08.5",
+    number(
+        lambda: -LinearSEM({("x", "m"): 0.5, ("m", "y"): -1.2}).total_effect("x", "y"),
+        tolerance=0.001,
+        mistakes={
+            -0.6: "That doubles the indirect effect. To cancel it, take the opposite sign.",
+            0.7: "Weights multiply along a path; they add only across paths.",
+        },
+        remark="PC would then report x → m ← y, with one edge missing and one reversed.",
+    ),
+    ["x and y look independent when the total effect is zero.", "The total is w + 0.5 × (−1.2)."],
+)
+ex6 = Exercise(
+    "08.6",
+    choice(
+        "c",
+        {
+            "a": (
+                "A p-value speaks for the edge's presence. It says nothing of its "
+                "direction or cause."
+            ),
+            "b": (
+                "More rows cure chance errors, but a hidden cause gives this conflict at any size."
+            ),
+            "c": (
+                "Each end is a collider with its own parent, which is what a hidden "
+                "common cause does."
+            ),
+        },
+    ),
+    ["You have seen this picture in the widget that hides h."],
+)
