@@ -4,10 +4,12 @@ Install the peer with `pip install --no-deps dagma`: its linear model needs no t
 """
 
 import contextlib
+import functools
 import io
 import itertools
 import json
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +37,8 @@ def against_dagma(nodes, edges, target):
     data = model.sample(1000, seed=0)
     theirs, weights = timed(lambda: _dagma(data.to_numpy()), repeat=1)
     for noise in ("equal", "unequal"):
-        ours, result = timed(lambda noise=noise: pk.colide(data, noise=noise, progress=False))
+        fit = functools.partial(pk.colide, data, noise=noise, progress=False)
+        ours, result = timed(fit, repeat=max(5, 300 // nodes))
         note = f"SHD {pk.compare(result, model).shd}; dagma's {_shd(weights, model)}."
         ratio(f"{result.method}, {nodes} nodes, {edges} edges", ours, "dagma", theirs, target, note)
     if nodes <= 50:
@@ -70,6 +73,7 @@ def accuracy():
     """Summed SHD of EV and NV, on seeds that played no part in choosing the solver's constants."""
     solvers = {"Adam": {"solver": "adam"}, "Newton unpolished": {"polish": False}, "Newton": {}}
     seeds = itertools.count(9000)
+    warnings.filterwarnings("ignore", "CoLiDE reached")  # Adam does, now and then
     for variances, weights in itertools.product(("equal", "unequal"), ((0.5, 2), (0.25, 1))):
         sums = dict.fromkeys(solvers, 0)
         for nodes, density, graph in itertools.product((10, 20, 30), (2, 4), ("er", "sf")):

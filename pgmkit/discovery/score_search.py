@@ -56,7 +56,7 @@ def score_search(
 
     Given an order, each variable picks its parents from those before it. The search moves one
     variable at a time to its best place until none moves, and then starts again from the best
-    order with a few variables swapped. Neither the units nor the order of the columns matter,
+    order with a few variables shuffled. Neither the units nor the order of the columns matter,
     and there may be more columns than rows.
 
     Parameters
@@ -64,7 +64,7 @@ def score_search(
     data
         Rows are samples.
     seed
-        For the swaps before each restart.
+        For the shuffle before each restart.
     penalty
         An edge costs penalty · log n, so 1 is the textbook BIC. The default is 2, or the extended
         BIC's 1 + 2 log(columns) / log n if that is more: with many columns, some fit by chance.
@@ -183,8 +183,8 @@ def _search(
     stride = max(1, 10**6 // d**2)  # nodes between returns to Python
     for attempt in range(restarts + 1):
         families, rank = best.copy(), best_rank.copy()
-        for a, b in rng.integers(d, size=(round(np.log(d)) if attempt else 0, 2)):
-            rank[a], rank[b] = rank[b], rank[a]
+        if attempt:
+            _shake(rank, best, rng, locally=attempt % 2 == 1)
         for sweep in range(MAX_PASSES):
             nodes, moved = np.argsort(rank), 0
             for first in range(0, d, stride):
@@ -197,9 +197,27 @@ def _search(
                     )
             if sweep and not moved:
                 break
-        if attempt == 0 or families.cost.sum() < best.cost.sum() - 1e-8:
+        # A tie is taken too: another order of the same class may have a way down.
+        if attempt == 0 or families.cost.sum() < best.cost.sum() + 1e-10:
             best, best_rank = families, rank
     return best
+
+
+def _shake(rank: np.ndarray, best: Families, rng: np.random.Generator, *, locally: bool) -> None:
+    """Swap a few nodes anywhere, or shuffle one node with its parents and theirs.
+
+    A wrong order shows as a node with many parents, so such nodes are chosen more often.
+    """
+    d = len(rank)
+    if not locally:
+        for a, b in rng.integers(d, size=(round(np.log(d)), 2)):
+            rank[a], rank[b] = rank[b], rank[a]
+        return
+    odds = best.size**2 + 1
+    near = {int(rng.choice(d, p=odds / odds.sum()))}
+    for _ in range(2):
+        near |= {int(i) for j in near for i in best.parents[j, : best.size[j]]}
+    rank[sorted(near)] = rng.permutation(rank[sorted(near)])
 
 
 def _directed(arcs: list[tuple[int, int]], banned: np.ndarray) -> set[tuple[int, int]]:

@@ -69,7 +69,8 @@ class WeightedResult(Result):
         strongest = np.argsort(-np.abs(self._raw[chosen]), kind="stable")
         i, j = np.argwhere(chosen)[strongest].T
         columns = {"source": self._labels[i], "target": self._labels[j]}
-        return pd.DataFrame(columns | {"kind": ["directed"] * len(i), "weight": self._raw[i, j]})
+        columns |= {"kind": ["directed"] * len(i), "weight": self._raw[i, j]}
+        return pd.DataFrame(columns, copy=False)
 
     def _remarks(self) -> list[str]:
         dropped = int(self._dropped.sum())

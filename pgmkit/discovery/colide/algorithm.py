@@ -194,7 +194,8 @@ def _solve(
     order = np.lexsort(
         (np.abs(score.covariance).sum(axis=0), np.log(spread / spread.min()).round(9))
     )
-    forth, back = np.ix_(order, order), np.ix_(np.argsort(order), np.argsort(order))
+    forth, rank = np.ix_(order, order), np.argsort(order)
+    back = rank[:, None] * len(rank) + rank  # where each weight lies in the sorted matrix
     score = replace(score, covariance=score.covariance[forth], allowed=score.allowed[forth])
     # A small column stands in for the size of the noise.
     unitless = score.in_units_of(float(spread[order[len(order) // 10]]))
@@ -213,4 +214,4 @@ def _solve(
     for step in steps():
         done = max(done, step.stage + step.iteration / (step.iteration + _PACE[solver][1]))
         pulse()
-        yield step._replace(weights=step.weights[back])
+        yield Step(step.stage, step.iteration, step.weights.take(back), step.settled)

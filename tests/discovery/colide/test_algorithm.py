@@ -65,7 +65,7 @@ def test_the_default_beats_the_official_summed_shd(shared):
         for kind, noise in NOISES.items():
             ours += compare(colide(data, noise=noise), truth).shd
             official += case[kind]["shd"]
-    assert official == 388 and ours < 0.9 * official
+    assert official == 388 and ours < 0.88 * official
 
 
 def test_the_default_beats_adam_on_other_seeds():
