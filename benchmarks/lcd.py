@@ -50,7 +50,7 @@ def one_fold(data: pd.DataFrame) -> None:
 
 def memory(data: pd.DataFrame) -> None:
     calls = {
-        "all pairs, original": "pk.lcd(data.drop(columns='target'), data['target'].notna())",
+        "all pairs, original": "pk.lcd(data.iloc[:, 1:], data.target.notna(), progress=False)",
         "all pairs, order-based": f"pk.knockout_lcd(data, **{ALL_PAIRS})",
         "subsamples, one core": "pk.knockout_lcd(data, subsamples=5, n_jobs=1, progress=False)",
     }

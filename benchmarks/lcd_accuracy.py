@@ -1,4 +1,4 @@
-"""The accuracy tables of docs/lcd.md. It takes about a quarter of an hour on one core."""
+"""The accuracy tables of docs/lcd.md. It takes about ten minutes on one core."""
 
 import warnings
 from pathlib import Path
@@ -8,20 +8,11 @@ import numpy as np
 import pandas as pd
 
 import pgmkit as pk
+from pgmkit.course.lesson12 import setting
 
 # The variant "combined" was chosen on seeds 0 to 2, and on no real data.
 SEEDS = range(100, 110)
 DREAM4 = Path(__file__).parents[2] / "shared" / "data" / "trials" / "dream4"
-
-
-def simulated(setting: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The data and the true ancestry in one of the settings A, B and D."""
-    if setting == "D":
-        organism = pk.Organism.random(500, noise=0.4, loading=0.2, shared_response=2, seed=seed)
-        return organism.experiment(400, wild_types=260, seed=seed), organism.ancestry
-    organism = pk.Organism.random(500, regulators=150 if setting == "B" else None, seed=seed)
-    targets = organism.regulators if setting == "B" else 150
-    return organism.experiment(targets, wild_types=60, seed=seed), organism.ancestry
 
 
 def ancestry(edges: list[tuple[str, str]], names: list[str]) -> pd.DataFrame:
@@ -35,17 +26,17 @@ def show(title: str, table: pd.DataFrame) -> None:
 
 
 def simulations() -> None:
-    for setting in "ABD":
+    for name in "ABD":
         runs = []
         for seed in SEEDS:
-            data, truth = simulated(setting, seed)
+            data, truth = setting(name, seed)
             held_out = pk.cross_validate_knockouts(data, seed=seed, progress=False)
             runs.append(held_out.curves(truth).precision(100))
         table = pd.DataFrame(runs)
         lead = np.sign(table.rsub(table["combined"], axis=0).round(6))
         summary = {"precision at 100": table.mean(), "standard error": table.sem()}
         summary |= {"combined wins": (lead > 0).sum(), "combined loses": (lead < 0).sum()}
-        show(f"Setting {setting}", pd.DataFrame(summary))
+        show(f"Setting {name}", pd.DataFrame(summary))
 
 
 def yeast() -> None:
