@@ -54,7 +54,7 @@ def execute(notebook, folder, thorough):
     noise = [o.text for o in printed if o.name == "stderr" and "PgmkitWarning" not in o.text]
     assert [text for text in noise if re.search("Warning|Error", text)] == []
     assert max(output.text.count("\n") for output in printed) < 45, "a wall of output"
-    report = json.loads([o for o in printed if o.name == "stdout"][-1].text.splitlines()[-1])
+    report = json.loads("".join(o.text for o in printed if o.name == "stdout").splitlines()[-1])
     assert report["errors"] == []
     assert report["figures"] == 0
     return report
