@@ -10,9 +10,14 @@ from pgmkit._html import tag
 _LABEL = {"description_width": "initial"}
 
 
+def _room(label: str) -> dict[str, str]:
+    """A width that leaves a slider's track the same length, whatever its label."""
+    return {"width": f"{250 + 7 * len(label)}px", "max_width": "100%"}
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> ipw.Widget:
     """A slider, of whole numbers if `step` is an int."""
-    options = {"description": label, "style": _LABEL, "layout": {"width": "330px"}}
+    options = {"description": label, "style": _LABEL, "layout": _room(label)}
     if isinstance(step, int):
         return ipw.IntSlider(value, low, high, step, **options)
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
@@ -24,7 +29,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
 def steps(label: str, value: Any, options: Any) -> ipw.Widget:
     """A slider over a list of values or (text, value) pairs, such as 10, 30, 100, 300."""
     return ipw.SelectionSlider(
-        options=options, value=value, description=label, style=_LABEL, layout={"width": "330px"}
+        options=options, value=value, description=label, style=_LABEL, layout=_room(label)
     )
 
 

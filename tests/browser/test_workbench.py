@@ -41,9 +41,9 @@ def test_the_slider_changes_the_network(lab):
     assert strict < usual
     assert picture.inner_html() != before
 
-    page.get_by_label("Find").fill("pzp")
+    page.get_by_label("Find").fill("col1a2")
     page.keyboard.press("Enter")
-    expect(picture.locator(".node.marked")).to_have_attribute("data-node", "PZP")
+    expect(picture.locator(".node.marked")).to_have_attribute("data-node", "COL1A2")
     picture.locator(".edge").first.press("Enter")
     expect(page.get_by_text("are joined: no set")).to_be_visible()
     expect(page.get_by_alt_text(re.compile("All samples: r ="))).to_be_visible()

@@ -54,6 +54,8 @@ def execute(notebook, folder, thorough):
     noise = [o.text for o in printed if o.name == "stderr" and "PgmkitWarning" not in o.text]
     assert [text for text in noise if re.search("Warning|Error", text)] == []
     assert max(output.text.count("\n") for output in printed) < 45, "a wall of output"
+    shown = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
+    assert [text for text in shown if re.match(r"\[?(<Axes|<matplotlib|Text\()", text)] == []
     report = json.loads("".join(o.text for o in printed if o.name == "stdout").splitlines()[-1])
     assert report["errors"] == []
     assert report["figures"] == 0
