@@ -17,7 +17,7 @@ from pgmkit.graphs.plates import PlateDiagram
 from pgmkit.models.network import BayesianNetwork
 from pgmkit.widgets import GraphView, Panel
 from pgmkit.widgets.controls import menu
-from pgmkit.widgets.pieces import bullets, faint
+from pgmkit.widgets.pieces import claims, faint, product
 
 _HEALTH = DAG("overweight -> heart <- smoking -> cough")
 _PRODUCT = DAG("a -> c <- b; c -> d; b -> e <- d")
@@ -48,11 +48,10 @@ def any_order() -> Panel:
         extra = [edge for edge in graph.edges if frozenset(edge) not in causal]
         view.show(graph, positions=places, edge_styles=dict.fromkeys(extra, "open"))
         parameters = sum(2 ** len(graph.parents(node)) for node in order)
-        claims = [str(claim) for claim in graph.implied_independencies()]
         return (
-            tag("p", tag("b", graph.factorisation())),
+            tag("p", tag("b", product(graph))),
             tag("p", f"{len(graph.edges)} edges and {parameters} parameters. It still shows:"),
-            bullets(claims or ["no independence at all"]),
+            claims(graph),
             faint("A thick edge joins two nodes that the causal graph keeps apart."),
         )
 

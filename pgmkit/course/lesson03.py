@@ -79,7 +79,7 @@ def _problem(rng: np.random.Generator) -> Exercise:
                     ["List the paths, and walk along each one node by node."],
                     question=f"Are {x} and {y} d-separated given {braces(given)}?",
                     graph=graph,
-                    look={"observed": given},
+                    look={"observed": given, "marked": [x, y]},
                     options=["yes", "no"],
                     solution=separation_reason(graph, x, y, given),
                 )

@@ -154,7 +154,11 @@ ex4 = Exercise(
     function(
         _log_likelihood,
         _counts,
+        same=lambda theirs, right: (
+            np.shape(theirs) == () and np.isclose(theirs, right, equal_nan=True)
+        ),
         mistakes={
+            "An empty cell gives 0 × log 0, which is nan. Leave those cells out.": lambda c: np.nan,
             "Divide each row by its own total.": lambda c: _log_likelihood(c.reshape(1, -1)),
             "Use the natural logarithm.": lambda c: _log_likelihood(c) / math.log(2),
         },

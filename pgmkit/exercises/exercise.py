@@ -70,8 +70,9 @@ class Exercise:
     hints
         From a nudge to nearly the answer.
     question, graph, options, solution
-        For an exercise that a program made: its text, a graph to show (with the options of
-        `draw_graph` in `look`), the answers to choose from, and the worked answer.
+        For an exercise that a program made: its text, a graph to show (with its ``observed``,
+        ``intervened`` and ``marked`` nodes in `look`), the answers to choose from, and the worked
+        answer.
 
     Examples
     --------
@@ -116,9 +117,9 @@ class Exercise:
                 raise Unanswered
             with collecting_warnings():
                 return Feedback("right", f"Right. {self._judge(answer) or ''}".strip())
-        except Unanswered:
-            text = "No answer yet. Replace the ... with yours; .hint() helps if you are stuck."
-            return Feedback("blank", text)
+        except Unanswered as blank:
+            advice = str(blank) or "Replace the ... with yours"
+            return Feedback("blank", f"No answer yet. {advice}; .hint() helps if you are stuck.")
         except (NotYet, ValueError) as mistake:
             return Feedback("wrong", f"Not yet. {mistake}")
         except Exception as error:  # An answer can be any object at all.
@@ -146,7 +147,8 @@ class Exercise:
     def _repr_html_(self) -> str:
         from pgmkit.plot.graph import graph_html
 
-        picture = "" if self.graph is None else graph_html(self.graph, **self._look)
+        look = {key: value for key, value in self._look.items() if key != "marked"}
+        picture = "" if self.graph is None else graph_html(self.graph, **look)
         return tag("p", repr(self)) + picture
 
 

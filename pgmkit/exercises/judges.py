@@ -129,7 +129,7 @@ def function(
             except Exception as error:  # The learner's code may fail in any way.
                 raise NotYet(f"{call} raised {type(error).__name__}: {error}") from error
             if count == 0 and is_blank(theirs):
-                raise Unanswered
+                raise Unanswered("Replace the ... with code that returns a result")
             if not agree(theirs, right := reference(*arguments)):
                 causes = (
                     why

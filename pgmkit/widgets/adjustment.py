@@ -125,14 +125,13 @@ class AdjustmentExplorer(Panel):
             f"Controlling for {braces(given)} is ",
             tag("b", "not valid" if fault else "valid"),
         )
+        weights_note = " The weights are made up." * self._made_up
         kinds = {True: "causal", False: "not causal"}
         return [
             tag("p", *verdict, f". {fault}", class_="note" if fault else "good", role="status"),
             pieces.bar_chart(values, -reach),
             pieces.bullets([pieces.path_item(path, kinds[path.is_directed]) for path in paths]),
-            pieces.faint(
-                f"Click a node to control for it.{' The weights are made up.' * self._made_up}"
-            ),
+            pieces.faint(f"Click a node to control for it. Open paths are thick.{weights_note}"),
         ]
 
 

@@ -1,5 +1,7 @@
 """A drill as a game of buttons."""
 
+from functools import partial
+
 import ipywidgets as ipw
 
 from pgmkit._html import Html, tag
@@ -17,9 +19,11 @@ class DrillPanel(Panel):
 
     def __init__(self, drill: Drill, seed: int = 0) -> None:
         self._drill, self._seed, self.right, self.asked = drill, seed, 0, 0
+        self._options: list[object] = []
         self._view, self._question, self._choices = GraphView(on_node=id), ipw.HTML(), row()
         self._pose()
-        views = [ipw.VBox([self._question, self._view, self._choices])]
+        buttons = row(self._choices, button("Next problem", self.next, primary=True))
+        views = [ipw.VBox([self._question, self._view, buttons])]
         super().__init__(self._score, views=views)
 
     def answer(self, option: object) -> None:
@@ -41,10 +45,13 @@ class DrillPanel(Panel):
         self._feedback: Feedback | None = None
         self._question.value = tag("p", tag("b", problem.question))
         self._view.show(problem.graph or "", **problem._look)
-        for old in self._choices.children:
-            old.close()
-        choices = [button(str(o), lambda o=o: self.answer(o)) for o in problem.options]  # type: ignore[misc]
-        self._choices.children = [*choices, button("Next problem", self.next, primary=True)]
+        if problem.options != self._options:  # Buttons that stay keep the keyboard's focus.
+            self._options, old = problem.options, self._choices.children
+            self._choices.children = [
+                button(str(o), partial(self.answer, o)) for o in self._options
+            ]
+            for choice in old:
+                choice.close()
 
     def _score(self) -> tuple[Html, ...]:
         score = tag("p", f"{self.right} of {self.asked} right at the first try.", class_="faint")

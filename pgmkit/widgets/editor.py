@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from pgmkit._html import Html, tag
-from pgmkit._messages import check_count, collecting_warnings
+from pgmkit._messages import check_count
 from pgmkit.graphs.dag import DAG, as_dag
 from pgmkit.graphs.sketch import MOST_EDGES, MOST_NODES
 from pgmkit.widgets import pieces
 from pgmkit.widgets.graph_view import GraphView
 from pgmkit.widgets.panel import Panel
-
-_CLAIMS = 8
 
 
 class DAGEditor(Panel):
@@ -53,7 +51,7 @@ class DAGEditor(Panel):
         for node, count in self._states.items():
             check_count(f"The number of states of {node!r}", count)
         self.view = GraphView(graph, editable=True, on_edit=lambda _: self.refresh())
-        self.view.layout.flex = "0 1 400px" if len(graph.nodes) < 8 else "0 1 auto"
+        self.view.layout.flex = "0 1 450px" if len(graph.nodes) < 8 else "0 1 auto"
         super().__init__(self._describe, views=[self.view], beside=True)
 
     @property
@@ -72,17 +70,14 @@ class DAGEditor(Panel):
         graph = self.graph
         if not graph.nodes:
             return [pieces.faint("Type a name and press “Add node”.")]
-        with collecting_warnings():
-            claims = graph.implied_independencies(per_pair=1, limit=_CLAIMS)
         states = "" if self._states else " with two states a node"
-        lines = [*map(str, claims), *["… and more"] * claims.truncated]
         return [
-            tag("p", tag("b", graph.factorisation()), class_="good", role="status"),
+            tag("p", tag("b", pieces.product(graph)), class_="good", role="status"),
             tag(
                 "p",
                 f"Free parameters{states}: {self.parameter_count:,}, against "
                 f"{self._cells(graph.nodes) - 1:,} for one joint table.",
             ),
-            tag("p", "The missing edges claim:" if claims else "It claims no independence."),
-            pieces.bullets(lines, _CLAIMS + 1),
+            tag("p", "The missing edges claim:"),
+            pieces.claims(graph),
         ]

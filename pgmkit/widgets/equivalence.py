@@ -15,7 +15,6 @@ from pgmkit.widgets.graph_view import GraphView
 from pgmkit.widgets.panel import Panel
 
 _MOST_DAGS = 200
-_CLAIMS = 8
 
 
 class EquivalenceExplorer(Panel):
@@ -44,13 +43,12 @@ class EquivalenceExplorer(Panel):
         self.view = GraphView(graph, on_node=lambda _: None, on_edge=self.reverse)
         summary = GraphView(graph, on_node=lambda _: None)
         summary.show(graph.cpdag(), keep_places=True)
+        size = {"max_width": "23em"} if len(graph.nodes) <= 8 else {}
         views = [
-            ipw.VBox([ipw.HTML(tag("p", tag("b", title))), view], layout={"max_width": "20em"})
+            ipw.VBox([ipw.HTML(tag("p", tag("b", title))), view], layout=size)
             for title, view in (("One DAG", self.view), ("The whole class", summary))
         ]
-        for box in views if len(graph.nodes) > 8 else ():
-            box.layout.max_width = None
-        forced = [("nothing", None), *((str(node), node) for node in graph.nodes)]
+        forced = [("nothing", ""), *((str(node), node) for node in graph.nodes)]
         controls = {
             "member": slider("DAG", 1, 1, len(self.members)),
             "forced": menu("Intervene on", forced),
@@ -81,21 +79,19 @@ class EquivalenceExplorer(Panel):
 
     def _draw(self, member: int, forced: Hashable) -> list[Html]:
         graph, first = self.graph, set(self.members[0].edges)
-        acted_on = [] if forced is None else [forced]
+        acted_on = [] if forced == "" else [forced]
         responding = graph.descendants(acted_on)
         styles = {edge: "highlight" for edge in graph.edges if edge not in first}
         styles |= {edge: "missing" for edge in graph.edges if edge[1] in acted_on}
         self.view.show(
             graph, intervened=acted_on, marked=responding, edge_styles=styles, keep_places=True
         )
-        with collecting_warnings():
-            claims = graph.implied_independencies(limit=_CLAIMS)
         size = f"{'at least ' * self._cut}{counted(len(self.members), 'DAG')}"
         effect = f"Forcing {forced} can change {braces(responding)}."
         return [
-            tag("p", tag("b", f"Number {member} of {size}: "), graph.factorisation()),
+            tag("p", tag("b", f"Number {member} of {size}: "), pieces.product(graph)),
             *[tag("p", effect, class_="note")] * len(acted_on),
-            tag("p", "It implies:" if claims else "It implies no independence."),
-            pieces.bullets([*sorted(map(str, claims)), *["… and more"] * claims.truncated], 9),
+            tag("p", "It implies:"),
+            pieces.claims(graph),
             pieces.faint("Click an edge to try reversing it. Reversed edges are thick."),
         ]

@@ -116,7 +116,8 @@ function render({ model, el }) {
     const box = { x: -node.w / 2, y: -node.h / 2, width: node.w, height: node.h, rx: node.corner };
     add(group, "rect", { class: "shape", ...box });
     add(group, "text", { class: "name", y: node.bars ? -node.h / 2 + 14 : 0 }, node.label);
-    if (node.tag) add(group, "text", { class: "tag", x: node.w / 2 + 3, y: -node.h / 2 + 1 }, node.tag);
+    const kind = node.tag === "×" ? "tag sign" : "tag";
+    if (node.tag) add(group, "text", { class: kind, x: node.w / 2 + 3, y: -node.h / 2 + 1 }, node.tag);
     if (node.bars) drawBars(group, node, (bar) => send("node", { node: index, bar }));
     onActivate(group, () => send("node", { node: index }));
 

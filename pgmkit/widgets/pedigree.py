@@ -107,7 +107,7 @@ class PedigreeExplorer(Panel):
         self.view.show(
             observed=self.tested,
             marked=[self.person],
-            tags=dict.fromkeys(absent, "×") | {self.person: "?"},
+            tags={node: "×" for node in absent if node != self.person},
         )
         match, profile = self.match, self._samples[sample]
         ratio = f"{match.ratio:,.0f}" if 100 <= match.ratio < 1e9 else f"{match.ratio:.3g}"

@@ -6,6 +6,7 @@ from typing import Any
 from pgmkit._html import Html, tag
 from pgmkit._messages import collecting_warnings, unknown
 from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.notation import factorisation
 from pgmkit.graphs.paths import Path
 from pgmkit.graphs.sketch import MOST_NODES, Sketch
 
@@ -20,6 +21,20 @@ def faint(text: Any) -> Html:
 def bullets(items: Sequence[Any], most: int = _LISTED) -> Html:
     more = [f"… and {len(items) - most:,} more"] * (len(items) > most)
     return tag("ul", *(tag("li", item) for item in [*items[:most], *more]))
+
+
+def product(graph: DAG) -> Html:
+    """A DAG's factorisation, which breaks across lines only between factors."""
+    factors = (factorisation([(node, graph.parents(node))]) for node in graph.topological_order())
+    return Html(" ".join(tag("span", factor, style="display:inline-block") for factor in factors))
+
+
+def claims(graph: DAG, most: int = 8) -> Html:
+    """The first of the independencies that a DAG implies."""
+    with collecting_warnings():
+        found = graph.implied_independencies(limit=most)
+    lines = [*map(str, found), *["… and more"] * found.truncated]
+    return bullets(lines or ["no independence at all"], most + 1)
 
 
 def bar_chart(values: Mapping[Any, float], reach: float, form: str = ".2f") -> Html:

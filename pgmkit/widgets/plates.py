@@ -8,6 +8,7 @@ from pgmkit.graphs.plates import PlateDiagram
 from pgmkit.widgets.controls import slider
 from pgmkit.widgets.graph_view import GraphView
 from pgmkit.widgets.panel import Panel
+from pgmkit.widgets.pieces import product
 
 
 class PlateExplorer(Panel):
@@ -46,5 +47,5 @@ class PlateExplorer(Panel):
         self.graph = graph = self.diagram.unroll(**sizes)
         self.view.show(graph, observed=self.diagram.copies(list(self.diagram.observed), **sizes))
         size = f"{counted(len(graph.nodes), 'node')} and {counted(len(graph.edges), 'edge')}"
-        product = [tag("p", graph.factorisation())] * (len(graph.nodes) <= 16)
-        return tag("div", tag("p", tag("b", f"Unrolled: {size}.")), *product)
+        factors = [tag("p", product(graph))] if len(graph.nodes) <= 16 else []
+        return tag("div", tag("p", tag("b", f"Unrolled: {size}.")), *factors)

@@ -52,7 +52,8 @@ class RankingExplorer(Panel):
         if truth is not None:
             self._ranked(len(frame), score).index(truth)  # Refuses a graph on other nodes.
         turn = 2 * math.pi / frame.shape[1]
-        self._ring = {n: (math.sin(i * turn), -math.cos(i * turn)) for i, n in enumerate(frame)}
+        angles = {node: (i - 0.5) * turn for i, node in enumerate(frame)}
+        self._ring = {n: (round(math.sin(a), 3), -round(math.cos(a), 3)) for n, a in angles.items()}
         bayesian = ("BDeu", "bdeu") if kind == "discrete" else ("BGe", "bge")
         scores = [("Log-likelihood", "log_likelihood"), ("AIC", "aic"), ("BIC", "bic"), bayesian]
         sizes = [*(n for n in _ROWS if n < len(frame)), len(frame)]
@@ -78,14 +79,14 @@ class RankingExplorer(Panel):
         near = ranked.iloc[(rank - 1) // _WINDOW * _WINDOW :].head(_WINDOW)
         shown = {
             "Rank": [f"{i + 1}{' ◂' * (i + 1 == rank)}" for i in near.index],
-            "DAG": [text.replace("->", "→") or "no edges" for text in near["graph"]],
-            "Class": near["class"] + 1,
+            "DAG": [text.replace(" -> ", "\xa0→\xa0") or "no edges" for text in near["graph"]],
+            "Class": near["class"],
             "Behind": (ranked["score"][0] - near["score"]).round(1),
             "Weight": near["weight"].round(3),
         }
         best = ranked[ranked["class"] == 0]
         summary = (
-            f"Of {len(ranked):,} DAGs, the best class has {len(best)}, with "
+            f"The best class holds {len(best)} of the {len(ranked):,} DAGs. It has "
             f"{counted(best['edges'][0], 'edge')} and {best['class_weight'][0]:.0%} of the weight."
         )
         return [
@@ -98,6 +99,7 @@ class RankingExplorer(Panel):
     def _find_truth(self) -> list[Html]:
         if self._truth is None:
             return []
-        row = self.ranking.table.iloc[self.ranking.index(self._truth)]
-        text = f"The true DAG is in class {row['class'] + 1}, with {row['class_weight']:.0%}."
-        return [tag("p", text, class_="note" if row["class"] else "good")]
+        row = self.ranking.index(self._truth)
+        if self.ranking.table["class"][row]:
+            return [tag("p", f"The true DAG is not in it: its rank is {row + 1}.", class_="note")]
+        return [tag("p", "The true DAG is in it.", class_="good")]
