@@ -38,4 +38,5 @@ def reporting(progress: Progress) -> Iterator[Report]:
         yield report
     finally:
         if bar is not None:
+            bar.n = bar.total  # A notebook keeps an unfinished bar on the page, in red.
             bar.close()

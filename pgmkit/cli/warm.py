@@ -38,6 +38,7 @@ def warm() -> None:
         "CoLiDE": lambda: [pk.colide(data, solver=s, progress=False) for s in ("newton", "adam")],
         "score search": lambda: pk.score_search(data, progress=False),
         "LCD": lambda: pk.lcd(data, [0, 1] * 100, progress=False),
+        "ICP": lambda: pk.icp(data, [0, 1] * 100, "X0"),
         "knock-outs": lambda: pk.knockout_lcd(
             data, [None] * 40 + list(data) * 20, subsamples=2, seed=0, progress=False
         ),
