@@ -21,7 +21,9 @@ def _race(seed, restarts):
     data = model.sample(5000, seed=seed)
     data = (data - data.mean()) / data.std()
     values = np.ascontiguousarray(data)
-    ours, result = timed(lambda: pk.score_search(data, penalty=2, restarts=restarts), repeat=1)
+    ours, result = timed(
+        lambda: pk.score_search(data, penalty=2, restarts=restarts, progress=False), repeat=1
+    )
     theirs, matrix = timed(lambda: flopsearch.flop(values, 2.0, restarts=restarts), repeat=1)
     a, b = pk.compare(result, model), pk.compare(_pdag(matrix, list(data)), model)
     return ours, a.shd, a.skeleton_shd, theirs, b.shd, b.skeleton_shd

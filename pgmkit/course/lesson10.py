@@ -292,7 +292,7 @@ ex6 = Exercise(
         "score search",
         {
             "colide": "Its arrows would follow the units, which the instruments' makers chose.",
-            "standardise, then colide": "That removes the clue that CoLiDE needs, and adds no other.",
+            "standardise, then colide": "That removes the clue that CoLiDE needs: the variances.",
             "sortnregress": "It uses nothing but the variances, which here are accidents of units.",
             "score search": "Its answer is the same in any units, and it leaves open what it must.",
         },

@@ -10,7 +10,7 @@ import pandas as pd
 from pgmkit._progress import Report
 from pgmkit.datasets.predictions import ames, titanic
 from pgmkit.exercises import Exercise, NotYet, function, node_set, number
-from pgmkit.exercises.exercise import Unanswered
+from pgmkit.exercises.exercise import Unanswered, is_blank
 from pgmkit.explain.ciu import CIU
 from pgmkit.models.linear import LinearSEM
 from pgmkit.plot.style import BLUE, GREEN, GREY, ORANGE
@@ -214,7 +214,7 @@ ex3 = Exercise(
 def _hides_in_a_coalition(answer: Any) -> str:
     if not callable(answer):
         raise NotYet("Pass the function itself, without calling it.")
-    if answer(pd.DataFrame({"a": [0], "b": [0]})) is ...:
+    if is_blank(answer(pd.DataFrame({"a": [0], "b": [0]}))):
         raise Unanswered
     ciu = CIU(answer, output_range=(0, 1), limits={"a": range(2), "b": range(2)})
     a, b, both = ciu.explain({"a": 0, "b": 0}, ["a", "b", ("a", "b")]).table["ci"]
