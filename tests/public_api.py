@@ -1,0 +1,76 @@
+"""The public surface as lines of text: the exports, and the members of whatever they return."""
+
+import ast
+import inspect
+import re
+import sys
+import textwrap
+from functools import cached_property
+from pathlib import Path
+
+import pgmkit as pk
+
+
+def _signature(function):
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return ""
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name not in ("self", "cls")]
+    return re.sub(r" at 0x\w+", "", str(inspect.Signature(bare)))
+
+
+def _members(cls):
+    """Its own public methods, properties, fields and attributes, with their functions."""
+    members = dict.fromkeys(
+        getattr(cls, "__annotations__", {}) if "__annotations__" in vars(cls) else ()
+    )
+    for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(cls)))):
+        is_set = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if is_set and ast.unparse(node.value) == "self":
+            members[node.attr] = None
+    members |= vars(cls)
+    return {name: members[name] for name in sorted(members) if not name.startswith("_")}
+
+
+def surface():
+    spaces = {"pk": pk, "pk.datasets": pk.datasets, "pk.knockouts": pk.knockouts}
+    spaces |= {"pk.plot": pk.plot, "pk.widgets": pk.widgets, "pk.exercises": pk.exercises}
+    ours = {}
+    for module in [
+        m for name, m in sys.modules.items() if re.match(r"pgmkit\.(?!course|cli)", name)
+    ]:
+        for name, cls in inspect.getmembers(module, inspect.isclass):
+            if cls.__module__ == module.__name__ and not name.startswith("_"):
+                ours[name] = cls
+    lines, classes = [], []
+
+    def follow(thing):
+        returned = str(getattr(thing, "__annotations__", {}).get("return", ""))
+        found = [thing] if inspect.isclass(thing) else map(ours.get, re.findall(r"\w+", returned))
+        for cls in (base for cls in found if cls for base in cls.__mro__):
+            if cls.__module__.startswith("pgmkit") and cls not in classes:
+                classes.append(cls)
+
+    for prefix, space in spaces.items():
+        for name in sorted(space.__all__):
+            lines.append(f"{prefix}.{name}{_signature(getattr(space, name))}")
+            follow(getattr(space, name))
+    members = []
+    for cls in classes:  # The list grows as it is walked.
+        for name, member in _members(cls).items():
+            is_method = inspect.isfunction(member) or isinstance(member, classmethod | staticmethod)
+            members.append(
+                f"{cls.__name__}.{name}{_signature(getattr(cls, name)) if is_method else ''}"
+            )
+            getter = (
+                member.func
+                if isinstance(member, cached_property)
+                else getattr(member, "fget", None)
+            )
+            follow(getattr(cls, name) if is_method else getter)
+    return lines + sorted(members)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".txt").write_text("\n".join(surface()) + "\n", "utf-8")
