@@ -23,13 +23,13 @@ def _explain_a_tree(data: Any) -> None:
 
 def warm() -> None:
     warnings.simplefilter("ignore")
-    model = pk.LinearSEM.random(nodes=8, edges=10, seed=0)
+    model = pk.LinearSEM.random(nodes=16, edges=16, seed=0)
     data, network = model.sample(200, seed=0), pk.datasets.network("asia")
     jobs: dict[str, Callable[[], object]] = {
-        "d-separation": lambda: model.graph.d_separated("X0", "X1"),
         "PC": lambda: (
             pk.pc(data, colliders="classic", progress=False) and pk.pc(data, progress=False)
         ),
+        "d-separation": lambda: model.graph.d_separated("X0", "X1"),
         "inference": lambda: (
             network.marginals(),
             network.query("lung"),
@@ -40,7 +40,7 @@ def warm() -> None:
         "LCD": lambda: pk.lcd(data, [0, 1] * 100, progress=False),
         "ICP": lambda: pk.icp(data, [0, 1] * 100, "X0"),
         "knock-outs": lambda: pk.knockout_lcd(
-            data, [None] * 40 + list(data) * 20, subsamples=2, seed=0, progress=False
+            data, [None] * 40 + list(data) * 10, subsamples=2, seed=0, progress=False
         ),
         "CIU": lambda: _explain_a_tree(data),
     }

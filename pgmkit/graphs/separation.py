@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from pgmkit.graphs.listing import NodeSet
 from pgmkit.graphs.structure import Structure, reach
 
 _GIVEN, _TARGET, _OPENS, _RELEVANT = 1, 2, 4, 8
 _UNSEEN, _START = -1, -2
+_TEXTBOOK = 12  # On so few nodes the search is not worth the seconds that compiling it takes.
 
 
 class Independence(NamedTuple):
@@ -32,7 +34,7 @@ class Independence(NamedTuple):
         return f"{self.x} ⊥ {self.y}{given}"
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _mark_ancestors(arcs, query, first, flag, marks, queue):  # type: ignore[no-untyped-def]
     size = 0
     for i in range(first, len(query)):
@@ -96,10 +98,12 @@ def shortest_open_path(graph: Structure, x: list[int], y: list[int], given: list
     """The nodes of a shortest open path from x to y; none if they are d-separated."""
     came_from = np.empty(2 * len(graph.names), np.int32)
     query = np.array(x + y + given, np.int32)
-    state = _bayes_ball(graph.arcs, query, len(x), len(x) + len(y), came_from)
+    plain = len(graph.names) <= _TEXTBOOK and not _bayes_ball.overloads
+    search = _bayes_ball.py_func if plain else _bayes_ball
+    state = search(graph.arcs, query, len(x), len(x) + len(y), came_from)
     path = []
     while state >= 0:
-        path.append(state // 2)
+        path.append(int(state) // 2)
         state = came_from.item(state)
     return path[::-1]
 

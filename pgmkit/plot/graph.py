@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.text import Text
-from scipy.interpolate import Akima1DInterpolator
 
 from pgmkit._html import Html, image
 from pgmkit._messages import as_names, unknown
@@ -158,6 +157,8 @@ def _curve(layout: Layout, a: Hashable, b: Hashable, boxed: list[Hashable]) -> n
     along = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
     steps = np.linspace(0, along[-1], int(along[-1]) + 2)
     if len(points) > 2:
+        from scipy.interpolate import Akima1DInterpolator  # Slow to import, and often not needed.
+
         line = Akima1DInterpolator(along, points, method="makima")(steps)
     else:
         line = np.linspace(*points, len(steps))
