@@ -28,7 +28,7 @@ __all__ = ["Bench", "Trial", "VirtualLab"]
 TREE = pk.DAG("a -> b -> c -> d -> e; c -> f").cpdag()
 
 _SEEDS = range(1000, 1020)
-_MARGIN = 4
+_MARGIN = 3
 
 
 def tournament(strategy: Strategy, level: str = "standard", progress: Progress = True) -> pd.Series:

@@ -18,7 +18,7 @@ from pgmkit.widgets.graph_view import GraphView
 from pgmkit.widgets.panel import Panel, canvas
 
 _MODES = {
-    "inspect": "Click a boxed gene to see what it moved, or an edge to see its scatter plot.",
+    "inspect": "Click a knocked-out gene to see what it moved, or an edge to see its scatter plot.",
     "knock out": "Click a gene to knock it out, for 10 credits.",
     "draw": "Click a gene and then its target to draw an arrow. Click an edge to remove it.",
 }
@@ -43,9 +43,7 @@ class Bench(Panel):
         self._start: Hashable | None = None  # Where an arrow that is being drawn starts.
         self._notes: list[Html] = []
         self._meter = ipw.HTML()
-        mode = ipw.ToggleButtons(
-            options=list(_MODES), description="A click will", style={"description_width": "initial"}
-        )
+        mode = ipw.ToggleButtons(options=list(_MODES))
         self._actions: dict[str, Callable[[], Any]] = {
             "Grow 10 wild types": lambda: lab.observe(min(10, lab.credits) or 10),
             "Draft": self._draft,
@@ -59,11 +57,14 @@ class Bench(Panel):
         }
         grow, draft, clear, submit, again = self._buttons.values()
         method, obey = menu("Method", list(METHODS)), switch("obey the knock-outs", True)
-        super().__init__(
-            self._answer_for, {"mode": mode, "method": method, "obey": obey}, views=[self.view]
-        )
+        controls = {"mode": mode, "method": method, "obey": obey, "tidy": switch("causes on top")}
+        super().__init__(self._answer_for, controls, views=[self.view], beside=True)
+        self._answer.layout.flex = "1 1 440px"
         style, _, *body = self.children
-        rows = row(grow, mode), row(method, obey, draft, clear, submit, again)
+        rows = (
+            row(grow, ipw.Label("A click will"), mode, controls["tidy"]),
+            row(method, obey, draft, clear, submit, again),
+        )
         self.children = [style, self._meter, *rows, *body]
         lab._watchers.append(self.refresh)
 
@@ -119,54 +120,51 @@ class Bench(Panel):
     def _without(self, a: Hashable, b: Hashable) -> list[Any]:
         return [edge for edge in self.lab.draft if {*edge[:2]} != {a, b}]
 
-    def _answer_for(self, mode: str, **_: Any) -> tuple[Any, ...]:
+    def _answer_for(self, mode: str, tidy: bool, **_: Any) -> tuple[Any, ...]:
         lab, (notes, self._notes) = self.lab, (self._notes, [])
-        if mode != "draw":
+        shown, self._shown = self._shown, (lab.seed, lab.level, lab.report is None, tidy)
+        if shown != self._shown or mode != "draw":
             self._start = None
-        if not set(self._focus) <= set(lab.genes) or (self._shown or ())[:2] != self._round():
-            self._focus, self._start = (), None
+        if shown != self._shown:
+            self._focus = ()
         self._meter.value = _meter(lab)
         for name, control in self._buttons.items():
             control.disabled = (lab.report is None) == (name == "Next organism")
-        self._draw(mode)
-        evidence = [_scatter(lab, *self._focus)] if len(self._focus) == 2 else []
-        if lab.report is not None:
-            return *notes, _verdict(lab.report), *evidence, _heat_map(lab)
-        return *notes, _heat_map(lab), *evidence
+        self._draw(mode, tidy, keep_places=shown == self._shown and not tidy)
+        measured = len(self._focus) == 2 and set(self._focus) <= set(lab.genes)
+        evidence = _scatter(lab, *self._focus) if measured else None
+        verdict = None if lab.report is None else _verdict(lab.report)
+        return *notes, verdict, _heat_map(lab), evidence
 
-    def _round(self) -> tuple[Any, ...]:
-        return self.lab.seed, self.lab.level
-
-    def _draw(self, mode: str) -> None:
-        lab, look = self.lab, {}
-        message = _MODES[mode] if lab.report is None else _LEGEND
-        if len(self._focus) == 1 and (gene := self._focus[0]) in lab.knocked_out:
-            moved, sizes = lab.moved(gene), lab.effects.loc[gene]
-            look = {"observed": moved, "tags": {g: _signed(sizes[g]) for g in moved}}
-            message = f"Without {gene}, {', '.join(map(str, moved)) or 'nothing else'} moved. "
-            message += _MODES[mode] if lab.report is None else _LEGEND
+    def _draw(self, mode: str, tidy: bool, keep_places: bool) -> None:
+        lab, focus = self.lab, self._focus
+        if lab.report is None:
+            sketch = Sketch(lab.genes, tuple(lab.draft), positions={} if tidy else _ring(lab.genes))
+            styles, message = {focus: "highlight"}, _MODES[mode]
+        else:
+            (sketch, styles), message = _revealed(lab, lab.report), ""
+        tags = {}
+        if len(focus) == 1 and (gene := focus[0]) in lab.knocked_out:
+            tags = {g: _signed(size) for g, size in lab.effects.loc[gene, lab.moved(gene)].items()}
+            message = f"Without {gene}, {', '.join(tags) or 'nothing else'} moved. {message}"
         if self._start is not None:
             message = f"Now click the gene that {self._start} regulates."
-        if lab.report is None:
-            turns = 2 * np.pi * np.arange(len(lab.genes)) / len(lab.genes)
-            ring = dict(
-                zip(lab.genes, np.c_[2 * np.sin(turns), -np.cos(turns)].tolist(), strict=True)
-            )
-            sketch, styles = Sketch(lab.genes, tuple(lab.draft), positions=ring), {}
-        else:
-            sketch, styles = _revealed(lab, lab.report)
-        if len(self._focus) == 2 and lab.report is None:
-            styles = {self._focus: "highlight"}
-        shown, self._shown = self._shown, (*self._round(), lab.report is None)
         self.view.show(
             sketch,
+            observed=list(tags),
             intervened=lab.knocked_out,
-            marked=self._focus if len(self._focus) == 1 else (),
+            marked=focus if len(focus) == 1 else (),
+            tags=tags,
             edge_styles=styles,
-            keep_places=shown == self._shown,
-            **look,  # type: ignore[arg-type]
+            keep_places=keep_places,
         )
         self.view.message = message
+
+
+def _ring(genes: tuple[Hashable, ...]) -> dict[Hashable, Any]:
+    """Places that say nothing about the network."""
+    turns = 2 * np.pi * np.arange(len(genes)) / len(genes)
+    return dict(zip(genes, np.c_[2 * np.sin(turns), -np.cos(turns)].tolist(), strict=True))
 
 
 def _revealed(lab: VirtualLab, report: Report) -> tuple[Sketch, dict[Any, str]]:
@@ -182,17 +180,22 @@ def _revealed(lab: VirtualLab, report: Report) -> tuple[Sketch, dict[Any, str]]:
 def _verdict(report: Report) -> Html:
     mistakes = tag("div", table(report.mistakes, 60), class_="scroll")
     parts = report._board_html(), mistakes if len(report.mistakes) else ""
-    return Html(tag("p", report._headline(), class_="good") + tag("div", *parts, class_="row"))
+    return tag(
+        "div",
+        tag("p", report._headline(), class_="good"),
+        tag("p", _LEGEND, class_="faint"),
+        *parts,
+    )
 
 
 def _meter(lab: VirtualLab) -> Html:
     wild, mutants = len(lab.wild_types), lab.data["target"].count()
     return tag(
         "p",
-        tag("meter", value=lab.credits, max=lab.budget, style="width:140px;margin-right:8px"),
+        tag("meter", value=lab.credits, max=lab.budget, style="width:100px;margin-right:8px"),
         tag("b", f"{lab.credits} of {lab.budget} credits left"),
         f" · {wild} wild types · {counted(mutants, 'knock-out')}",
-        f" · {counted(len(lab.draft), 'edge')} drafted · organism {lab.seed!r}, {lab.level}",
+        f" · {counted(len(lab.draft), 'edge')} · seed {lab.seed!r}",
     )
 
 
@@ -203,7 +206,7 @@ def _signed(size: float) -> str:
 def _heat_map(lab: VirtualLab) -> Html:
     if not lab.knocked_out:
         return tag("p", "The effects of your knock-outs will appear here.", class_="faint")
-    tight = "padding:1px 0;min-width:2.6em;text-align:center;"
+    tight = "padding:1px 0;min-width:2.9em;text-align:center;"
 
     def cell(size: float, own: bool) -> Html:
         if own:
@@ -219,7 +222,7 @@ def _heat_map(lab: VirtualLab) -> Html:
         for target, sizes in lab.effects.iterrows()
     ]
     caption = tag("caption", f"Effects in standard errors; bold is beyond {MOVED}.")
-    return tag("div", tag("table", caption, head, *rows), style="overflow-x:auto")
+    return tag("div", tag("table", caption, head, *rows), style="overflow-x:auto;font-size:0.92em")
 
 
 def _scatter(lab: VirtualLab, x: Hashable, y: Hashable) -> Any:

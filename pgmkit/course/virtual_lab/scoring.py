@@ -116,7 +116,7 @@ class Report:
         if status == "missing":
             cov = self._organism.sem.covariance
             r = cov.loc[a, b] / (cov.loc[a, a] * cov.loc[b, b]) ** 0.5
-            return f"In wild types the two have a correlation of {r:.2f}."
+            return f"Their true correlation in wild types is {r:.2f}.".replace("-", "−")
         if status != "extra":
             tried = [gene for gene in (a, b) if gene in self._knocked_out]
             if not tried:

@@ -98,7 +98,7 @@ class Trial:
             text = f"{hits[guesses].sum()} of {len(guesses)} guesses are among the top 10% of all "
             return (
                 axes,
-                f"{text}effects, as {hits.mean():.0%} of blind guesses would be for {gene}.",
+                f"{text}effects. Of blind guesses, {hits.mean():.0%} would be.",
             )
 
         entries = [name for name in self.scores if name != "random"]

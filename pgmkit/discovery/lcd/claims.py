@@ -57,10 +57,10 @@ class Claims(Result):
                 near = list({node, *edges["source"], *edges["target"]})
         shown = tuple(edges[["source", "target", "kind"]].head(_MOST_DRAWN).itertuples(False, None))
         ends = [end for edge in shown for end in edge[:2]]
-        others = self._nodes[:_MOST_DRAWN] if not ends or len(self._nodes) <= 12 else ()
+        others = self._nodes[:12] if not ends or len(self._nodes) <= 12 else ()
         nodes = dict.fromkeys([*ends, *(others if node is None else [node])])
-        cut = f"The {len(shown)} strongest of {len(edges):,} claims"
-        return Sketch(tuple(nodes), shown, note=cut if len(edges) > len(shown) else "")
+        cut = f"The {len(shown)} strongest of {len(edges):,} claims" * (len(edges) > len(shown))
+        return Sketch(tuple(nodes), shown, note=cut if shown else "No claims")
 
 
 def claims_table(
