@@ -91,7 +91,7 @@ def path_player(data: pd.DataFrame, truth: LinearSEM) -> Panel:
             "true edges."
         )
 
-    return Panel(draw, {"frame": slider("Frame", 1, 0, len(path) - 1)})
+    return Panel(draw, {"frame": slider("Frame", 10, 0, len(path) - 1)})
 
 
 def dials() -> Panel:
@@ -184,7 +184,7 @@ def race_panel() -> Panel:
 ex1 = Exercise(
     "10.1",
     number(
-        lambda: acyclicity([[0, 2, 0], [0, 0, 1], [0.25, 0, 0]]),
+        lambda: acyclicity(np.array([[0, 2, 0], [0, 0, 1], [0.25, 0, 0]])),
         tolerance=0.005,
         mistakes={
             np.log(2): "You multiplied the weights, but h squares each of them first.",

@@ -63,7 +63,7 @@ def what_if(ciu: CIU, person: Mapping[str, Any], *, explain: bool = False) -> Pa
             found.plot_curve(along, ax=ax)
         else:
             ax.figure.subplots_adjust(left=0.3)
-            found.plot(ax=ax)
+            found.plot(ax=ax).set_xlim(0, 1.1)
         return ax, f"Probability of survival: {found.predictions['survived'].item():.2f}."
 
     controls = {
@@ -132,8 +132,9 @@ def four_answers_panel() -> Panel:
         axes = canvas(4, size=(9, 2.3), sharey=True)
         axes[0].figure.subplots_adjust(left=0.1, wspace=0.15)
         for ax, name, colour in zip(axes, answers, (BLUE, ORANGE, GREEN, GREY), strict=True):
-            bars = ax.barh(_MEASURED, answers[name], color=colour)
-            ax.bar_label(bars, [f"{abs(value):.2f}" for value in answers[name]], padding=3)
+            ax.barh(_MEASURED, answers[name], color=colour)
+            for place, value in enumerate(answers[name]):
+                ax.text(max(value, 0) + 0.03, place, f"{value:z.2f}", va="center")
             ax.set(xlim=(0, 1.3), xticks=[0, 0.5, 1], ylim=(2.6, -0.6), yticks=range(3))
             ax.set_title(name, fontsize="medium")
         leader = answers["CI"].idxmax()
@@ -203,7 +204,7 @@ ex3 = Exercise(
         _curve_case,
         same=_pair,
         mistakes={
-            "CI comes first.": lambda *given: _importance_and_utility(*given)[::-1],
+            "CI comes first.": lambda o, y, span: _importance_and_utility(o, y, span)[::-1],
             "Divide CI by the output's range.": lambda o, y, _: _importance_and_utility(o, y, 1),
         },
     ),

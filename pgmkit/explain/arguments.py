@@ -25,7 +25,7 @@ def model_inputs(
         if target not in model.nodes:
             raise unknown(target, model.nodes)
         names = [n for n in model.nodes if n != target and (frame is None or n in names)]
-        limits, as_array = {name: list(model.states[name]) for name in names} | limits, False
+        limits, as_array = {name: pd.Index(model.states[name]) for name in names} | limits, False
     elif hasattr(model, "feature_names_in_"):
         fitted, as_array = list(model.feature_names_in_), False
         if isinstance(data, np.ndarray | list) and frame is not None and len(names) == len(fitted):

@@ -69,7 +69,7 @@ class Explanation:
     def text(self, *, instance: Any = None, output: Any = None, top: int | None = None) -> str:
         """The explanation in sentences, for the `top` most important features or for all."""
         i, k = self._locate(instance, output)
-        name = self.predictions.columns[k]
+        name = self.predictions.columns.tolist()[k]
         opening = f"Output {name!r} is {shown(self.predictions.iat[i, k])}, which is"
         if self.within is not None:
             opening = f"For output {name!r}, {self.within} as a whole is"

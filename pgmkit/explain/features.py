@@ -118,14 +118,16 @@ def _from_column(column: pd.Series) -> Feature:
 
 
 def _limited(name: Hashable, feature: Feature | None, given: Any) -> Feature:
-    """A pair is (low, high), a range is whole numbers, and any other collection is levels."""
+    """Two numbers are (low, high), a range is whole numbers, and any other collection is levels."""
     if isinstance(given, range) and given.step == 1 and len(given):
         return Feature(name, given[0], given[-1], whole=True, integer_type=True)
-    if isinstance(given, tuple) and len(given) == 2 and all(isinstance(v, Real) for v in given):
+    categorical = feature is not None and feature.levels is not None
+    is_pair = isinstance(given, tuple if categorical else tuple | list) and len(given) == 2
+    if is_pair and all(isinstance(end, Real) and not isinstance(end, bool) for end in given):
         low, high = map(float, given)
         if not -np.inf < low <= high < np.inf:
             raise ValueError(f"The limits of {name!r} must be finite, the lower first: {given}.")
-        if feature is not None and feature.levels is not None:
+        if categorical:
             raise ValueError(f"{name!r} is categorical, so give its limits as a list of levels.")
         feature = feature or Feature(name, low, high)
         return replace(
@@ -139,8 +141,6 @@ def _limited(name: Hashable, feature: Feature | None, given: Any) -> Feature:
     if feature is not None and isinstance(feature.levels, pd.CategoricalIndex):
         known = feature.levels.categories
         levels = pd.CategoricalIndex(levels, known.append(levels.difference(known)))
-    elif feature is not None and feature.levels is None and len(levels) == 2 and not feature.whole:
-        return _limited(name, feature, tuple(levels))  # [low, high] for a measurement
     return _categorical(name, levels)
 
 

@@ -75,7 +75,7 @@ class Predictor:
             )
         y = y.reshape(len(rows), width)
         if not self.outputs:
-            default = ["y"] if width == 1 else [f"y{k}" for k in range(width)]
+            default: list[Any] = ["y"] if width == 1 else [f"y{k}" for k in range(width)]
             self.outputs = list(answer.columns) if isinstance(answer, pd.DataFrame) else default
         if not self._may_refuse and not np.isfinite(y).all():
             row, k = np.argwhere(~np.isfinite(y))[0]

@@ -24,7 +24,7 @@ def shown(value: Any) -> str:
     """A value as people write it: 0.636, 72, 215,000, male."""
     if not isinstance(value, float | np.floating):
         return str(value)
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.3g}"
+    return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e12 else f"{value:.3g}"
 
 
 def in_words(opening: str, utility: float, rows: pd.DataFrame) -> str:

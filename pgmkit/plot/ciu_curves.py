@@ -69,7 +69,7 @@ def draw_curve(
     if high > low:
         middle = low + neutral * (high - low)
         axes.axhline(middle, xmax=0.79, color=ORANGE, linewidth=0.9, linestyle="--", zorder=1)
-        axes.annotate("baseline", (0.78, middle), (0, 2), ha="right", **words | {"color": GREY})
+        axes.annotate("baseline", (0.78, middle), (0, 2), ha="right", **words)
         summary = f"whole bar:\nCI = {row['ci']:.2f}\n\nsolid share:\nCU = {row['cu']:.2f}"
         backing = {"facecolor": PALE, "edgecolor": "none", "pad": 1}
         axes.annotate(

@@ -55,7 +55,7 @@ def test_the_closed_form_of_a_linear_model(seed, less, baseline):
 
 
 def test_a_peak_between_the_samples_is_found():
-    ciu = pk.CIU(lambda t: np.sin(t.x), None, (-1, 1), limits={"x": (0, 7)})
+    ciu = pk.CIU(lambda t: np.sin(t.x), None, (-1, 1), limits={"x": [0, 7]})
     assert ciu.explain({"x": 3}).table.ci.item() == pytest.approx(1, abs=1e-4)
 
 

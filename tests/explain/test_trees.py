@@ -81,6 +81,7 @@ def test_the_boy_on_the_titanic():
     boy = dict(zip(people, ["male", 8, "1st", "Cherbourg", 72, 0, 0], strict=False))
     ciu = pk.CIU(model, people, vocabulary=pk.datasets.titanic_vocabulary())
     table = ciu.explain(boy, [*ciu.features, "Family"]).table.query("output == 1")
+    assert ciu.explain(boy).text().startswith("Output 1 is 0.")
     ci, cu = table.set_index("feature")[["ci", "cu"]].T.to_dict("index").values()
     # As in the R package's account: youth helps, being male hurts, and a parent would have helped.
     assert ci["age"] > 0.3 and cu["age"] > 0.8 and cu["gender"] == 0
