@@ -74,7 +74,8 @@ def two_dials() -> Panel:
 
     def draw(q: int, n: int, alpha: float, threshold: float, progress: Report) -> Any:
         model = LinearSEM.random(nodes=q, edges=q - 1, weights=(0.1, 1), seed=10)
-        data, bars, totals = model.sample(n, seed=10), {}, []
+        data, totals = model.sample(n, seed=10), []
+        bars: dict[str, int] = {}
         for name, method, dial in (("Fisher", pc, alpha), ("Bayes", bayesian_pc, threshold)):
             with collecting_warnings():
                 score = compare(method(data, dial, progress=progress), model, cpdag=False)

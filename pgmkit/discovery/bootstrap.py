@@ -121,7 +121,8 @@ def bootstrap(
     if seed is not None:
         check_count("seed", seed, least=0)
     if isinstance(method, partial) and not method.args:
-        method, options = method.func, method.keywords | options
+        options = method.keywords | options
+        method = method.func
     frame, members = _members(as_frame(data), groups, options)
     plan = _Plan(method, frame, options, members, None if scheme == "replacement" else fraction)
     seeds = np.random.SeedSequence(seed).spawn(resamples)
@@ -163,7 +164,7 @@ class _Plan:
 
     def run(self, rows: Any, seed: int | None, progress: Progress) -> Result:
         accepted = inspect.signature(self.method).parameters
-        usual = {"seed": seed, "progress": progress, "n_jobs": 1}
+        usual: dict[str, Any] = {"seed": seed, "progress": progress, "n_jobs": 1}
         options = {name: value for name, value in usual.items() if name in accepted} | self.options
         for name in _ROW_OPTIONS:
             if np.ndim(options.get(name)) == 1 and not isinstance(rows, slice):

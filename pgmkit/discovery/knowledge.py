@@ -65,5 +65,5 @@ def mask_pairs(mask: np.ndarray, names: Sequence[Hashable]) -> list[tuple[Hashab
     if not mask.any():
         return []
     whole = (mask.sum(axis=1) == len(names) - 1) & (len(names) > 10)
-    rows = [(names[source], None) for source in np.flatnonzero(whole)]
+    rows = [(names[source], None) for source in np.flatnonzero(whole).tolist()]
     return rows + [(names[i], names[j]) for i, j in np.argwhere(mask & ~whole[:, None]).tolist()]

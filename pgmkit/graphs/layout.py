@@ -109,7 +109,8 @@ def adapted(old: Layout, sketch: Sketch, sizes: Sizes, moved: Points | None = No
     corners = [centres[node] + np.array(sizes[node]) / 2 for node in centres]
     shift = np.maximum(_MARGIN - np.vstack([[_MARGIN] * 2, *bends.values()]).min(axis=0), 0)
     extent = np.vstack([[0, 0], *corners, *bends.values()]).max(axis=0) + shift + _MARGIN
-    centres, bends = ({key: at + shift for key, at in part.items()} for part in (centres, bends))
+    centres = {node: at + shift for node, at in centres.items()}
+    bends = {edge: at + shift for edge, at in bends.items()}
     return Layout(centres, sizes, bends, *extent)
 
 
@@ -143,7 +144,8 @@ def _layered(dag: nx.DiGraph, sizes: Sizes) -> tuple[Points, Points]:
         links.add_edges_from(pairwise(chains[a, b]))
     layers = _uncross(links, depth)
     x = _slide(layers, links, sizes)
-    y, bottom = {}, 0.0
+    y: dict[Any, float] = {}
+    bottom = 0.0
     for layer in layers:
         half = max(sizes.get(node, (0, 0))[1] for node in layer) / 2
         spans = [abs(x[n] - x[other]) for n in layer for other in links[n] if other in y]
@@ -211,7 +213,8 @@ def _crossings(layers: list[list[Any]], links: nx.Graph) -> int:
 
 def _slide(layers: list[list[Any]], links: nx.Graph, sizes: Sizes) -> dict[Any, float]:
     """Move nodes towards their neighbours. Keeping order and distance is isotonic regression."""
-    x, offsets = {}, []
+    x: dict[Any, Any] = {}
+    offsets = []
     for layer in layers:
         room = np.array([sizes[n][0] + _GAP_X if n in sizes else 14.0 for n in layer])
         offsets.append(np.cumsum(room) - room / 2 - room.sum() / 2)

@@ -125,7 +125,7 @@ def _canvas(ax: Axes | None, layout: Layout, note: str) -> Axes:
 
 
 def _write(ax: Axes, point: np.ndarray, text: str, scale: float = 1, **options: Any) -> None:
-    options = {"color": INK, "ha": "center", "va": "center_baseline", "zorder": 4} | options
+    options = {"color": INK, "ha": "center", "va": "center_baseline", "zorder": 4, **options}
     artist = _ScaledText(point[0], point[1], text, parse_math=False, clip_on=False, **options)
     artist.pixels = FONT * scale
     artist.set_in_layout(False)
@@ -161,7 +161,7 @@ def _curve(layout: Layout, a: Hashable, b: Hashable, boxed: list[Hashable]) -> n
 
         line = Akima1DInterpolator(along, points, method="makima")(steps)
     else:
-        line = np.linspace(*points, len(steps))
+        line = np.linspace(points[0], points[1], len(steps))
     outside = np.ones(len(line), dtype=bool)
     for node in (a, b):
         half = np.array(layout.sizes[node]) / 2

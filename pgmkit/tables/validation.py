@@ -227,7 +227,7 @@ def _only_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 
 def complete_rows(frame: pd.DataFrame, absent: np.ndarray, missing: str) -> np.ndarray:
     check_choice("missing", missing, ["error", "drop"])
-    incomplete = absent.any(axis=1)
+    incomplete = np.asarray(absent.any(axis=1))
     if incomplete.any():
         where = _columns(frame.columns[absent.any(axis=0)])
         rows = f"{incomplete.sum():,} of {counted(len(frame), 'row')}"
@@ -244,7 +244,7 @@ def _check_duplicates(table: NumericTable) -> None:
     sums = table.values.sum(axis=0)
     _, group, size = np.unique(sums, return_inverse=True, return_counts=True)
     first_seen: dict[bytes, int] = {}
-    for column in np.flatnonzero(size[group] > 1):
+    for column in np.flatnonzero(size[group] > 1).tolist():
         twin = first_seen.setdefault(table.values[:, column].tobytes(), column)
         if twin != column:
             pair = [table.names[twin], table.names[column]]
@@ -259,7 +259,7 @@ def _check_collinearity(table: NumericTable, rounding: np.ndarray) -> None:
     except np.linalg.LinAlgError:
         pass
     # Correlations square the distance to exact dependence, so look again at the data itself.
-    factor = np.linalg.qr(table.unit_columns, mode="r")
+    factor: Any = np.linalg.qr(table.unit_columns, mode="r")
     dependent = np.abs(factor.diagonal()) < 1e-13 * np.maximum.accumulate(np.maximum(rounding, 1))
     if not dependent.any():
         return

@@ -47,7 +47,8 @@ class NetworkExplorer(Panel):
         self, result: Result | None = None, data: Data | None = None, node: Hashable | None = None
     ) -> None:
         self.result: Any = None
-        self.node = self.other = None
+        self.node: Any = None
+        self.other: Any = None
         self.view = GraphView(on_node=self._walk, on_edge=self._inspect, limit=_MOST_NODES)
         controls = {
             "node": search_box("Find"),

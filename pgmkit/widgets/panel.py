@@ -22,6 +22,7 @@ from pgmkit.widgets.worker import Cancelled, Worker
 
 _STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text(encoding='utf-8')}</style>"
 _DPI = 110
+_FIRST_RUN = "Working. A method's first run on a computer takes some seconds, while it is compiled."
 
 
 def canvas(columns: int = 1, size: tuple[float, float] | None = None, **options: Any) -> Any:
@@ -93,6 +94,7 @@ class Panel(ipw.VBox):
     '5² = 25'
     """
 
+    children: Any
     _live: ClassVar[weakref.WeakSet] = weakref.WeakSet()  # For tests of whole notebooks.
 
     def __init__(
@@ -130,6 +132,8 @@ class Panel(ipw.VBox):
         if button:
             self._answer.value = tag("p", f"Press “{button}”.", class_="faint")
         else:
+            if background:
+                self._answer.value = tag("p", _FIRST_RUN, class_="faint")
             self.refresh()
 
     @property

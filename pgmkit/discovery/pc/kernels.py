@@ -17,6 +17,7 @@ import math
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from pgmkit.independence.gaussian import LARGEST_R2, LEAST_VARIANCE
 
@@ -26,7 +27,8 @@ LATER, EARLIER, BOTH = 1, -1, 0  # Which of x's neighbours it tests.
 _BLOCK = 32
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+# Only kernels call these, so they need no entry from Python, which would take long to compile.
+inlined = register_jitable(error_model="numpy", forceinline=True, no_cfunc_wrapper=True)
 
 
 @inlined
@@ -44,7 +46,7 @@ def _evidence(rule: np.ndarray, score: float) -> float:
     return math.erfc(rule[SLOPE] * math.log((1 + r) ** 2 / score) / math.sqrt(8))
 
 
-@kernel
+@inlined
 def _regression(matrix: np.ndarray, columns: np.ndarray, depths: int) -> np.ndarray:
     """Room for regressions of these columns, the last of which is x; depth 0 is given nothing."""
     fit = np.empty((depths, 3, len(columns)))
@@ -140,12 +142,12 @@ def separate(
                 for attempt in range(0 if separators else 1, 2 if records else 0):
                     limit = record if attempt else bar
                     for j in range(count):
-                        k = base + j
-                        if c[j] * c[j] <= limit * t_x[k] * t_y[j] and k != np.uint64(y):
-                            best[i] = max(best[i], _score(rule, c[j], t_x[k], t_y[j]))
+                        last = base + j
+                        if c[j] * c[j] <= limit * t_x[last] * t_y[j] and last != np.uint64(y):
+                            best[i] = max(best[i], _score(rule, c[j], t_x[last], t_y[j]))
                             limit = min(limit, max(bar, 1 - best[i] / ceiling[i]))
                             if best[i] >= rule[BAR]:
-                                sets[i, depth] = columns[k]
+                                sets[i, depth] = columns[last]
                                 break
                     if best[i] >= rule[BAR]:
                         break

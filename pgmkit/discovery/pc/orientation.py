@@ -58,7 +58,7 @@ def orient(
 def _votes(skeleton: Skeleton, triples: list[Triple], rule: str, report: Report) -> list[list[int]]:
     """For each a – b – c, how many separating sets of a and c lack b, and how many hold it."""
     if rule == "classic":  # Only the set that removed the edge is asked.
-        votes = []
+        votes: list[list[int]] = []
         for a, b, c in triples:
             report("Looking for colliders", len(votes) / len(triples))
             found = skeleton.separator(a, c)

@@ -142,6 +142,7 @@ def _key(table: Table) -> str:
 class _Names(ipw.HBox):
     """A box in which to type names, each of which becomes a button that removes it again."""
 
+    children: Any
     value = traitlets.Tuple()
 
     def __init__(self, label: str) -> None:
