@@ -50,7 +50,7 @@ def any_order() -> Panel:
         parameters = sum(2 ** len(graph.parents(node)) for node in order)
         return (
             tag("p", tag("b", product(graph))),
-            tag("p", f"{len(graph.edges)} edges and {parameters} parameters. It still shows:"),
+            tag("p", f"{len(graph.edges)} edges and {parameters} parameters. It implies:"),
             claims(graph),
             faint("A thick edge joins two nodes that the causal graph keeps apart."),
         )

@@ -10,6 +10,8 @@ from pgmkit.datasets import family_out
 from pgmkit.exercises import Drill, Exercise, NotYet, choice, function, node_set
 from pgmkit.exercises.reasons import braces, separation_reason
 from pgmkit.graphs.dag import DAG
+from pgmkit.graphs.layout import lay_out
+from pgmkit.graphs.sketch import Sketch
 from pgmkit.models.linear import LinearSEM
 from pgmkit.plot.style import BLUE, INK, SHADE
 from pgmkit.widgets import GraphView, Panel
@@ -63,16 +65,21 @@ def _separation_judge(graph: DAG, x: str, y: str, given: list[str]) -> Any:
     )
 
 
+def _is_tidy(graph: DAG) -> bool:
+    """Whether every edge is drawn straight."""
+    return not any(len(bends) for bends in lay_out(Sketch.of(graph)).bends.values())
+
+
 def _problem(rng: np.random.Generator) -> Exercise:
     """Yes and no are equally likely, and there are one to three paths, none a single edge."""
     separated = rng.random() < 0.5
     while True:
-        graph = _random_dag(rng, rng.integers(5, 7), 0.4)
+        graph = _random_dag(rng, int(rng.integers(5, 7)), 0.4)
         x, y, *others = rng.permutation(np.array(graph.nodes)).tolist()
         given = sorted(others[: rng.integers(3)])
         if graph.d_separated(x, y, given) == separated:
             paths = graph.paths(x, y)
-            if 1 <= len(paths) <= 3 and len(paths[0].nodes) > 2:
+            if 1 <= len(paths) <= 3 and len(paths[0].nodes) > 2 and _is_tidy(graph):
                 return Exercise(
                     "drill",
                     _separation_judge(graph, x, y, given),

@@ -39,6 +39,8 @@ def number(
         if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
             raise NotYet(f"The answer is one number, and this is {reprlib.repr(answer)}.")
 
+        value = float(value)
+
         def near(other: float) -> bool:
             return math.isclose(value, other, rel_tol=1e-9, abs_tol=tolerance)
 
@@ -50,7 +52,7 @@ def number(
         if 0 < right < 1 < value and abs(value / 100 - right) <= max(tolerance, 1e-9):
             raise NotYet("That looks like a percentage. Give it as a number from 0 to 1.")
         side = "high" if value > right else "low"
-        raise NotYet(f"{float(value):.6g} is too {side}. {otherwise}".strip())
+        raise NotYet(f"{value:.6g} is too {side}. {otherwise}".strip())
 
     return judge
 

@@ -19,6 +19,7 @@ class DrillPanel(Panel):
 
     def __init__(self, drill: Drill, seed: int = 0) -> None:
         self._drill, self._seed, self.right, self.asked = drill, seed, 0, 0
+        self._feedback: Feedback | None = None
         self._options: list[object] = []
         self._view, self._question, self._choices = GraphView(on_node=id), ipw.HTML(), row()
         self._pose()
@@ -42,7 +43,7 @@ class DrillPanel(Panel):
 
     def _pose(self) -> None:
         self.problem = problem = self._drill(self._seed)
-        self._feedback: Feedback | None = None
+        self._feedback = None
         self._question.value = tag("p", tag("b", problem.question))
         self._view.show(problem.graph or "", **problem._look)
         if problem.options != self._options:  # Buttons that stay keep the keyboard's focus.

@@ -1,6 +1,7 @@
 """A Bayesian network with its probabilities drawn inside the nodes."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as ipw
@@ -108,6 +109,8 @@ class EvidenceExplorer(Panel):
         sketch = Sketch.of(self.network.graph)
         if around is not None:
             sketch = sketch.around(around, 2, _MOST_NODES)
+            note = f"{len(sketch.nodes)} of {len(self.network.nodes):,} nodes, around {around}."
+            sketch = replace(sketch, note=note)
         self.view.show(
             sketch,
             observed=list(self.evidence),

@@ -269,4 +269,5 @@ def percent(share: float) -> str:
     """Never round what is possible to 0% or 100%."""
     if share == 0 or share > 1 - 1e-12:
         return f"{share:.0%}"
+    share = round(share, 12)  # So that rounding noise cannot flip the last digit.
     return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"

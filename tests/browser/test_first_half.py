@@ -95,6 +95,10 @@ def test_names_as_typed_dragging_and_the_dark_theme(lab):
     page.wait_for_function("document.querySelector('.pgm-graph svg').clientWidth > 180")
     assert middle.bounding_box()["x"] == pytest.approx(box["x"] + 120, abs=3)
     expect(panel).to_contain_text("given nothing")  # A drag is not a click.
+    height = panel.locator("svg").evaluate("svg => svg.viewBox.baseVal.height")
+    node(panel, "$y$").press("ArrowDown")
+    taller = "h => document.querySelector('.pgm-graph svg').viewBox.baseVal.height > h + 10"
+    page.wait_for_function(taller, arg=height)
 
     lab.command("apputils:change-theme", theme="JupyterLab Dark")
     try:
