@@ -167,7 +167,7 @@ class _Plan:
         usual: dict[str, Any] = {"seed": seed, "progress": progress, "n_jobs": 1}
         options = {name: value for name, value in usual.items() if name in accepted} | self.options
         for name in _ROW_OPTIONS:
-            if np.ndim(options.get(name)) == 1 and not isinstance(rows, slice):
+            if np.ndim(options.get(name, 0)) == 1 and not isinstance(rows, slice):
                 options[name] = split_labels(self.frame, options[name], name)[1].to_numpy()[rows]
         result = self.method(self.frame.iloc[rows], **options)
         if not isinstance(result, Result):

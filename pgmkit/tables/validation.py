@@ -5,7 +5,7 @@ import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from pgmkit._messages import check_choice, counted, listed, unknown, warn
 from pgmkit.tables.numbers import is_number
 from pgmkit.tables.reading import read_table
 
-Data = pd.DataFrame | np.ndarray | PathLike
+Data: TypeAlias = pd.DataFrame | np.ndarray | PathLike
 
 MAX_COLUMNS = 10_000
 MAX_VALUES = 100_000_000
