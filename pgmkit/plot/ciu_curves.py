@@ -96,12 +96,12 @@ def draw_surface(
     ax.plot([own_x] * 2, [own_y] * 2, [np.nanmin(z), row["y"]], ":", color=RED, zorder=4)
     ax.plot([own_x], [own_y], [row["y"]], "o", color=RED, markeredgecolor="white", zorder=5)
     for axis, places, names in ((ax.xaxis, x, x_names), (ax.yaxis, y, y_names)):
+        axis.labelpad = 9
         if names is not None:
             axis.set_ticks(
                 places, names, fontsize="x-small", ha="right" if axis is ax.xaxis else "left"
             )
             axis.set_tick_params(pad=-4)
-            axis.labelpad = 2.5 * max(map(len, names))
     ax.set(xlabel=plain(surface.index.name), ylabel=plain(surface.columns.name), zlabel="output")
     ax.set_box_aspect(None, zoom=0.9)
     figures = f"CI = {row['ci']:.2f}, CU = {row['cu']:.2f}"
