@@ -36,8 +36,8 @@ class BootstrapResult(Result):
     ``frequencies`` has a row for every pair that was ever joined: ``frequency`` is the share of
     resamples that joined it, ``forward`` and ``backward`` the shares with an arrow from and to its
     source, ``undirected`` the share with no direction or a conflict, and ``in_full`` says whether
-    the run on all rows (``.full``) has it. ``edges`` and ``graph`` hold the pairs that reach the
-    threshold, with an arrow where most of the resamples that joined them agree on it.
+    the run on all rows (``.full``) has it. ``edges`` and ``graph`` hold the pairs that reach
+    `min_frequency`, with an arrow where most of the resamples that joined them agree on it.
 
     A frequency measures stability, not truth: a hidden cause gives a false edge every time.
     """
@@ -75,7 +75,7 @@ def bootstrap(
     scheme: str = "subsample",
     fraction: float = 0.632,
     groups: Any = None,
-    keep: float = 0.5,
+    min_frequency: float = 0.5,
     seed: int | None = 0,
     n_jobs: int | None = -1,
     progress: Progress = True,
@@ -93,7 +93,7 @@ def bootstrap(
         more false edges.
     groups
         A column's name, or one label a row. Whole groups, such as batches, are then drawn.
-    keep
+    min_frequency
         The least frequency of an edge in the returned graph.
     n_jobs
         The number of workers; inside joblib's ``parallel_config(backend="dask")`` they are a
@@ -117,7 +117,7 @@ def bootstrap(
     check_range("resamples", resamples, 1, MAX_RESAMPLES, closed=True)
     check_choice("scheme", scheme, ["subsample", "replacement"])
     check_range("fraction", fraction, 0, 1)
-    check_range("keep", keep, 0, 1, closed=True)
+    check_range("min_frequency", min_frequency, 0, 1, closed=True)
     if seed is not None:
         check_count("seed", seed, least=0)
     if isinstance(method, partial) and not method.args:
@@ -144,11 +144,16 @@ def bootstrap(
         if len(failures) > resamples / 2:
             raise ValueError(f"{text}. Raise fraction=, or mend the cause: {failures[0]}")
         warn(f"{text}, and are not counted. The first: {failures[0]}")
-    parameters = {"resamples": resamples, "scheme": scheme, "fraction": plan.fraction, "keep": keep}
+    parameters = {
+        "resamples": resamples,
+        "scheme": scheme,
+        "fraction": plan.fraction,
+        "min_frequency": min_frequency,
+    }
     parameters |= {"groups": None if groups is None else len(members), "method": full.parameters}
     table = _frequencies(tally, resamples - len(failures), full)
     return BootstrapResult(
-        full, table, keep, parameters=parameters, checksum=full.checksum, seed=seed
+        full, table, min_frequency, parameters=parameters, checksum=full.checksum, seed=seed
     )
 
 
