@@ -10,6 +10,7 @@ from distributed import Client, LocalCluster
 
 import pgmkit as pk
 from pgmkit._parallel import cluster, parallel_map
+from pgmkit.cli import main
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +87,28 @@ def test_a_cluster_gives_the_serial_result(client, data):
     with joblib.parallel_config(backend="dask"):
         spread = pk.cross_validate_knockouts(data, subsamples=3, seed=0)
     assert all(spread.scores[name].equals(scores) for name, scores in serial.scores.items())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--method lcd --intervention target --subsamples 6",
+        "--method pc --drop target --bootstrap 6",
+    ],
+)
+def test_the_command_uses_the_scheduler(client, data, options, tmp_path, capsys):
+    data.to_csv(tmp_path / "table.csv", index=False)
+    command = ["discover", str(tmp_path / "table.csv"), "--seed", "0", *options.split()]
+    assert not main([*command, "--jobs", "1"])
+    serial = capsys.readouterr().out
+
+    def tasks_done():
+        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+    before = tasks_done()
+    assert not main([*command, "--scheduler", client.scheduler.address])
+    assert capsys.readouterr().out == serial and serial.count("\n") > 5
+    assert tasks_done() >= before + 6
 
 
 def test_a_worker_may_be_killed_midway(client, data):

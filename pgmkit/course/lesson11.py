@@ -168,7 +168,7 @@ def bystander() -> Panel:
 def drug_screen(seed: int, confounding: float = 1.0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """500 cells of a 40-gene organism, half with a drug that hits four genes; and the ancestry."""
     organism = pk.Organism.random(40, parents=1.2, noise=1, loading=confounding, seed=seed)
-    hit = np.random.default_rng(seed).permutation(organism.regulators)[:4].tolist()
+    hit = np.random.default_rng(seed).permutation(np.array(organism.regulators))[:4].tolist()
     sem, genes, drug = organism.sem, list(organism.genes), np.arange(500) % 2
     treated = pk.LinearSEM(sem.weights, intercepts=dict.fromkeys(hit, 3.0))
     cells = sem.sample(len(drug), seed)[genes] + np.outer(drug, treated.mean[genes])

@@ -33,7 +33,7 @@ ON_X = pd.Series({"f": -1.9, "g": 0.1, "h": 1.2, "i": -0.3, "j": 0.2}, name="eff
 def small_screen() -> pd.DataFrame:
     """Twenty wild types, and one knock-out of each of six genes."""
     weights = {"ec": 0.9, "ea": -0.8, "cf": 0.8, "af": -0.5, "fb": -0.7, "ad": 0.9}
-    sem = pk.LinearSEM({(a, b): w for (a, b), w in weights.items()}, sigma=0.1, nodes=[*"abcdef"])
+    sem = pk.LinearSEM({(e[0], e[1]): w for e, w in weights.items()}, sigma=0.1, nodes=[*"abcdef"])
     return pk.Organism(sem).experiment([*"abcdef"], wild_types=20, seed=0)
 
 

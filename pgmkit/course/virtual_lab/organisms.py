@@ -1,6 +1,7 @@
 """The lab's organisms: small gene networks, drawn from a seed."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -41,7 +42,8 @@ def draw_organism(level: Level, rng: np.random.Generator) -> Organism:
     # Each node as a mix of all the noise terms, scaled to variance 1 and then to its own spread.
     mix = dict(zip(graph.nodes, np.eye(len(graph.nodes)), strict=True))
     spread = dict(zip(graph.nodes, rng.uniform(0.3, 0.6, len(mix)), strict=True))
-    weights, sigma = {}, {}
+    weights: dict[Any, float] = {}
+    sigma = {}
     for node in nx.topological_sort(graph.to_networkx()):
         pulls = {p: rng.choice([-1, 1]) * rng.uniform(0.6, 1.1) for p in graph.parents(node)}
         total = mix[node] + sum(pull * mix[parent] for parent, pull in pulls.items())
