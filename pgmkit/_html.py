@@ -40,6 +40,11 @@ def image(content: bytes, kind: str, alt: str, **attributes: Any) -> Html:
     return tag("img", alt=alt, style="max-width:100%;height:auto", src=source, **attributes)
 
 
+def frame_html(frame: pd.DataFrame, **options: Any) -> Html:
+    """A table as pandas writes it for a notebook, but with no formula read into its names."""
+    return Html(frame.to_html(**options).replace("$", escape("$")))
+
+
 def table(frame: pd.DataFrame, limit: int = 15) -> Html:
     """The first rows of a table. An index that only counts rows is left out."""
     shown = frame.head(limit)

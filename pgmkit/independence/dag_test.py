@@ -9,12 +9,12 @@ Benjamini and Hochberg (1995). Controlling the false discovery rate.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pgmkit._html import escape, frame_html
 from pgmkit._messages import check_choice, check_range, counted, warn
 from pgmkit._progress import Progress, reporting
 from pgmkit.graphs.dag import as_dag
@@ -80,7 +80,7 @@ class DAGCheck:
         return f"{self._heading()}\n{self._shown(pd.DataFrame.to_string)}".rstrip()
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(self._heading())}</p>{self._shown(pd.DataFrame.to_html)}"
+        return f"<p>{escape(self._heading())}</p>{self._shown(frame_html)}"
 
 
 def check_dag(

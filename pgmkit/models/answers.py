@@ -3,12 +3,12 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from html import escape
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from pgmkit._html import escape
 from pgmkit._messages import unknown
 
 MAX_SHOWN = 40
@@ -114,7 +114,7 @@ def cards(bodies: Mapping[str, str]) -> str:
     """Pieces of HTML side by side, each under a title that stays plain text."""
     items = (f"<div><b>{escape(title)}</b>{body}</div>" for title, body in bodies.items())
     style = "display:flex;flex-wrap:wrap;gap:0.5em 2em;align-items:flex-start"
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(items)}</div>'
+    return f'<div style="{style}">{"".join(items)}</div>'
 
 
 def _bars(distribution: pd.Series) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pgmkit._html import frame_html
 from pgmkit._messages import unknown
 
 States = Mapping[Hashable, tuple[Hashable, ...]]
@@ -122,4 +123,4 @@ class Factor:
         return f"Factor over ({', '.join(map(str, self.states))})\n{self.to_series().to_frame()}"
 
     def _repr_html_(self) -> str:
-        return self.to_series().to_frame().to_html(max_rows=32)
+        return frame_html(self.to_series().to_frame(), max_rows=32)

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from pgmkit._files import write_files
+from pgmkit._html import frame_html
 from pgmkit._messages import check_count, counted, warn
 from pgmkit._progress import Progress, reporting
 from pgmkit.graphs.dag import DAG, as_dag
@@ -330,7 +331,7 @@ class BayesianNetwork:
         for node in self._graph.topological_order()[:_TABLES_SHOWN]:
             given = ", ".join(map(str, self._tables[node].parents))
             table = self.table(node).rename_axis(columns=None)
-            html = table.to_html(max_rows=12, index=bool(given), float_format="{:.4g}".format)
+            html = frame_html(table, max_rows=12, index=bool(given), float_format="{:.4g}".format)
             shown[f"P({node}{' | ' * bool(given)}{given})"] = html
         more = rest(len(self.nodes), _TABLES_SHOWN)
         return graph_html(self._graph) + cards(shown) + (more and f"{more}: see .table(node)")

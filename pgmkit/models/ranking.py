@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from pgmkit._html import frame_html
 from pgmkit._messages import as_names, counted, listed
 from pgmkit.graphs.dag import DAG, as_dag
 from pgmkit.graphs.dagitty import spelt
@@ -133,7 +134,7 @@ class Ranking:
         return f"{self._heading()}\n{self.table.head(10).round(3).to_string()}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{self._heading()}</p>{self.table.head(10).round(3).to_html()}"
+        return f"<p>{self._heading()}</p>{frame_html(self.table.head(10).round(3))}"
 
 
 def rank_dags(

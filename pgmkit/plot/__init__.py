@@ -1,8 +1,7 @@
 """Figures. Each function takes ax= and returns the axes."""
 
-from pgmkit.plot.comparison import draw_comparison
 from pgmkit.plot.graph import draw_graph
 from pgmkit.plot.knockouts import draw_effects
 from pgmkit.plot.weights import draw_weights
 
-__all__ = ["draw_comparison", "draw_effects", "draw_graph", "draw_weights"]
+__all__ = ["draw_effects", "draw_graph", "draw_weights"]

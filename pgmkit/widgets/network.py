@@ -56,7 +56,8 @@ class NetworkExplorer(Panel):
             "other": search_box("Its link to"),
             "overview": button("Show the hubs", lambda: self.set(node="", other="")),
         }
-        super().__init__(self._answer_for, controls, views=[self.view])
+        super().__init__(self._answer_for, controls, views=[self.view], beside=True)
+        self._answer.layout.flex = "1 1 450px"  # Room for the table, or else it goes underneath.
         self._put(node="" if node is None else str(node))
         if result is not None:
             self.show(result, data)

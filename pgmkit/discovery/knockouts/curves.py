@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pgmkit._html import frame_html
 from pgmkit._messages import check_count, listed, unknown
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Curves:
         return self.table.to_string(float_format="{:.3f}".format)
 
     def _repr_html_(self) -> str:
-        return self.table.to_html(float_format="{:.3f}".format)
+        return frame_html(self.table, float_format="{:.3f}".format)
 
 
 def _steps(scores: pd.DataFrame, truth: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pgmkit._html import escape, frame_html
 from pgmkit.discovery.lcd.relations import TRIPLES, Rule, log_p_values
 from pgmkit.graphs.dag import DAG
 from pgmkit.tables.labels import ContextTable, Labels, context_table
@@ -79,7 +79,7 @@ class PairVerdict:
         return f"{self.reason}\n{self.table.to_string(float_format='{:.2g}'.format)}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(self.reason)}</p>{self.table.to_html(float_format='{:.2g}'.format)}"
+        return f"<p>{escape(self.reason)}</p>{frame_html(self.table, float_format='{:.2g}'.format)}"
 
 
 def lcd_pair(
