@@ -150,7 +150,7 @@ def test_the_bench_and_the_lab_are_one():
     assert lab.draft == [("cug", "ald", "directed")]
     assert "hidden 1" not in bench.set(tidy=True).view.graph.nodes
     bench.press("Submit")
-    assert "hidden 1" in bench.view.graph.nodes and f"Score {lab.report.score:.0f}" in bench.text
+    assert "hidden 1" in bench.view.graph.nodes and f"you {lab.report.score:.0f}" in bench.text
     for edge in [("cug", "ald"), ("hidden 1", lab.organism.sem.graph.children("hidden 1")[0])]:
         bench.view.click_edge(*edge)
         assert not bench.error

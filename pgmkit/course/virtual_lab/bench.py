@@ -127,7 +127,8 @@ class Bench(Panel):
             self._start = None
         if shown != self._shown:
             self._focus = ()
-        self._meter.value = _meter(lab)
+        headline = "" if lab.report is None else tag("p", lab.report._headline(), class_="good")
+        self._meter.value = _meter(lab) + headline
         for name, control in self._buttons.items():
             control.disabled = (lab.report is None) == (name == "Next organism")
         self._draw(mode, tidy, keep_places=shown == self._shown and not tidy)
@@ -182,7 +183,6 @@ def _verdict(report: Report) -> Html:
     parts = report._board_html(), mistakes if len(report.mistakes) else ""
     return tag(
         "div",
-        tag("p", report._headline(), class_="good"),
         tag("p", _LEGEND, class_="faint"),
         *parts,
     )
