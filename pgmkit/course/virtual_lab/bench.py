@@ -60,7 +60,7 @@ class Bench(Panel):
         controls = {"mode": mode, "method": method, "obey": obey, "tidy": switch("causes on top")}
         super().__init__(self._answer_for, controls, views=[self.view], beside=True)
         self._answer.layout.flex = "1 1 440px"
-        style, _, *body = self.children  # type: ignore[has-type]
+        style, _, *body = self.children
         rows = (
             row(grow, ipw.Label("A click will"), mode, controls["tidy"]),
             row(method, obey, draft, clear, submit, again),
