@@ -65,6 +65,7 @@ def context_table(
         warn(f"Dropped {rows} with a missing context.")
         frame, labels = frame[~blank], labels[~blank]
     table = numeric_table(frame, missing=missing, max_columns=max_columns)
+    warn_if_adjusted(table)
     codes, levels = pd.factorize(labels[table.kept])
     sizes = np.bincount(codes)
     if len(levels) < 2:
@@ -81,6 +82,16 @@ def context_table(
         )
     bounds = np.append(0, sizes.cumsum())
     return ContextTable(table, labels.name, levels.tolist(), codes.argsort(kind="stable"), bounds)
+
+
+def warn_if_adjusted(table: NumericTable) -> None:
+    """A test between contexts cannot tell which of them paid for an adjustment."""
+    if (spent := len(table.values) - table.n) > 0.05 * len(table.values):
+        warn(
+            f"Adjusting spent {spent:,} of the {len(table.values):,} rows' degrees of freedom, and "
+            "tests between contexts cannot allow for that, so their p-values are too small. "
+            "Adjust for fewer groups, or lower alpha_dependence."
+        )
 
 
 def split_labels(data: Data, labels: Labels, what: str) -> tuple[pd.DataFrame, pd.Series]:

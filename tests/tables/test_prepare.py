@@ -35,6 +35,14 @@ def test_false_alarms_stay_at_alpha_with_many_small_groups():
     assert naive / 4950 > 0.12
 
 
+def test_lcd_says_that_it_cannot_allow_for_an_adjustment(batched):
+    adjusted = pk.adjust(batched.assign(batch=np.arange(120) // 4), "batch")
+    with pytest.warns(pk.PgmkitWarning, match="spent 29 of the 120"):
+        pk.lcd(adjusted, [0, 1] * 60)
+    with pytest.warns(pk.PgmkitWarning, match="spent 29 of the 120"):
+        pk.knockout_lcd(adjusted, [None] * 40 + list("abcdefgh") * 10, subsamples=2, seed=0)
+
+
 def test_a_sample_sheet_is_matched_by_name(batched, tmp_path):
     batched[["batch"]][::-1].to_csv(tmp_path / "sheet.csv", sep=";")
     genes = batched.drop(columns="batch")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pgmkit._messages import listed, warn
 from pgmkit.discovery.lcd.relations import MAX_COLUMNS
-from pgmkit.tables.labels import Labels, labelled_checksum, split_labels
+from pgmkit.tables.labels import Labels, labelled_checksum, split_labels, warn_if_adjusted
 from pgmkit.tables.validation import Data, numeric_table
 
 
@@ -49,6 +49,7 @@ def read_screen(
     """Validate a table, and report in one warning the targets that match no column."""
     frame, labels = split_labels(data, intervention, "intervention")
     table = numeric_table(frame, missing=missing, max_columns=MAX_COLUMNS, collinear=collinear)
+    warn_if_adjusted(table)
     genes = index_of(table.names)
     if len(genes) < 2:
         raise ValueError("A table of knock-outs needs at least two columns of expression values.")
