@@ -11,13 +11,30 @@ from pgmkit._messages import listed
 PathLike = str | os.PathLike[str]
 
 
-def refuse_existing(paths: list[Path]) -> None:
-    """Raise if writing these paths would replace something."""
-    if taken := [path for path in paths if path.exists()]:
+def as_path(path: PathLike) -> Path:
+    """A file's or a folder's name as a Path, with ~ expanded."""
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"Expected the name of a file or folder; got a {type(path).__name__}.")
+    return Path(path).expanduser()
+
+
+def check_writable(paths: list[Path], overwrite: bool) -> None:
+    """Raise if these files cannot be written, or would replace something unasked."""
+    for folder in {path.absolute().parent for path in paths}:
+        try:
+            existing = next(place for place in (folder, *folder.parents) if place.exists())
+            tempfile.TemporaryFile(dir=existing).close()
+        except OSError as error:
+            raise ValueError(
+                f"Cannot write in '{folder}': {error.strerror}. Choose another place."
+            ) from error
+    if not overwrite and (taken := [path for path in paths if path.exists()]):
         raise ValueError(
             f"{listed(path.name for path in taken)} would be replaced in '{taken[0].parent}'. "
             "Choose another place, or pass overwrite=True (--overwrite)."
         )
+    if folders := [path for path in paths if path.is_dir()]:
+        raise ValueError(f"{listed(folders)} is a folder, not a file. Choose another place.")
 
 
 def write_files(contents: Mapping[Path, bytes], overwrite: bool = False) -> None:
@@ -25,10 +42,7 @@ def write_files(contents: Mapping[Path, bytes], overwrite: bool = False) -> None
 
     A full disk or an interruption therefore leaves what was there before.
     """
-    if not overwrite:
-        refuse_existing(list(contents))
-    if folders := [path for path in contents if path.is_dir()]:
-        raise ValueError(f"{listed(folders)} is a folder, not a file. Choose another place.")
+    check_writable(list(contents), overwrite)
     with ExitStack() as cleanup:
         staged = {}
         for path, content in contents.items():

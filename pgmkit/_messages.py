@@ -4,7 +4,7 @@ import difflib
 import inspect
 import numbers
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -75,20 +75,25 @@ def unknown(name: Any, known: Collection[Any], kind: str = "node") -> ValueError
     return ValueError(f"There is no {kind} {name!r}.{choices}")
 
 
-def as_names(names: Any) -> list[Any]:
-    """One name or a collection of names, as a list without repeats."""
+def as_names(names: Any, known: Iterable[Any] = ()) -> list[Any]:
+    """One name or a collection of names, as a list without repeats. A `known` tuple is one name."""
     if names is None:
         return []
     if isinstance(names, str) or not isinstance(names, Iterable):
         return [names]
+    if isinstance(names, tuple) and any(names == name for name in known if type(name) is tuple):
+        return [names]
     if isinstance(names, set | frozenset):  # A set's order changes from run to run.
         return sorted(names, key=str)
-    return list(dict.fromkeys(names))
+    try:
+        return list(dict.fromkeys(names))
+    except TypeError:
+        raise ValueError(f"Expected a name or a flat list of names; got {names!r}.") from None
 
 
 def check_choice(name: str, value: Any, options: Collection[Any]) -> None:
     """Refuse a value that is not one of the options."""
-    if value not in list(options):
+    if not isinstance(value, Hashable) or value not in list(options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}.")
 
 

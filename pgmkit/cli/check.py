@@ -81,5 +81,11 @@ def _marks(path: Path, timeout: int) -> tuple[dict[str, str], str]:
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     errors = [output.ename for output in outputs if output.output_type == "error"]
     errors = ["timed out" if name == "KeyboardInterrupt" else name for name in errors]
-    marks = {name: _MARKS[status[0]] if status else "not run" for name, status in last.items()}
+    # One lesson may borrow a widget from another, and so load exercises that it never sets.
+    lessons = {name[:2] for name, status in last.items() if status} or {name[:2] for name in last}
+    marks = {
+        name: _MARKS[status[0]] if status else "not run"
+        for name, status in last.items()
+        if name[:2] in lessons
+    }
     return marks, f"cells with errors: {len(errors)}, first {errors[0]}" if errors else ""

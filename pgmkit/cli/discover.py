@@ -5,10 +5,9 @@ Edges go to standard output as CSV, messages to standard error."""
 import argparse
 import inspect
 import sys
-from pathlib import Path
 from typing import Any
 
-from pgmkit._files import refuse_existing
+from pgmkit._files import as_path, check_writable
 from pgmkit._messages import warn
 from pgmkit._parallel import cluster
 from pgmkit.cli import lcd_options, table_options
@@ -20,7 +19,7 @@ from pgmkit.discovery.methods import METHODS
 from pgmkit.discovery.pc.algorithm import TESTS
 from pgmkit.discovery.pc.orientation import RULES
 from pgmkit.tables.checkup import check_table
-from pgmkit.tables.reading import read_text_rows
+from pgmkit.tables.reading import read_names
 
 # Each is an argument of some methods, and is refused for the others.
 _OPTIONS = (
@@ -45,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"a CSV, TSV, .gz or .xlsx file, or one of {', '.join(NAMED)}",
     )
     add("--method", required=True, choices=METHODS, metavar="M", help=", ".join(METHODS))
-    add("--out", type=Path, metavar="DIR", help=f"also save {', '.join(export.FILES)} here")
+    add("--out", type=as_path, metavar="DIR", help=f"also save {', '.join(export.FILES)} here")
     add("--overwrite", action="store_true", help="replace those files if they exist")
     add("--seed", type=int, default=0, help="for the methods that draw at random (default: 0)")
     add("--quiet", action="store_true", help="no progress bar and no advice on the table")
@@ -82,8 +81,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out and not args.overwrite:
-        refuse_existing([args.out / name for name in export.FILES])
+    if args.out:
+        check_writable([args.out / name for name in export.FILES], args.overwrite)
     if args.groups and args.bootstrap is None:
         raise ValueError("--groups applies only with --bootstrap N.")
     name = "knockout-lcd" if args.method == "lcd" and args.intervention else args.method
@@ -95,12 +94,12 @@ def run(args: argparse.Namespace) -> None:
     keep = [label for label in labels if label in table.columns]
     if not args.quiet and args.test in (None, "fisher_z"):
         for finding in check_table(table.drop(columns=keep), method=name):
-            if finding.kind in _ADVICE:
+            # LCD lives on the differences between groups, which --adjust would remove.
+            if finding.kind in _ADVICE and (finding.kind, args.method) != ("grouping", "lcd"):
                 warn(f"{finding.text} {_ADVICE[finding.kind].format(*finding.columns)}".strip())
     table = table_options.without_spare_labels(table, args, keep)
     if args.regulators:
-        regulators = [row[0] for row in read_text_rows(args.regulators)]
-        sources = only_sources(regulators, table.drop(columns=keep))
+        sources = only_sources(read_names(args.regulators), table.drop(columns=keep))
         options["forbidden"] = args.forbidden + sources
 
     with cluster(args.scheduler):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pgmkit._files import PathLike
+from pgmkit._files import PathLike, as_path
 from pgmkit._messages import check_count, check_range
 from pgmkit.datasets.files import download
 
@@ -67,7 +67,7 @@ def kemmeren(path: PathLike) -> pd.DataFrame:
     This reader follows its published layout, and has been tried only on a small file of that
     layout.
     """
-    path = Path(path).expanduser()
+    path = as_path(path)
     if not path.is_file():
         raise ValueError(f"There is no file {str(path)!r}. Give the path of Kemmeren.RData.")
     try:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -123,6 +123,8 @@ def bootstrap(
     if isinstance(method, partial) and not method.args:
         options = method.keywords | options
         method = method.func
+    # A generator would be spent on the first run, and the resamples would find it empty.
+    options = {k: list(v) if isinstance(v, Iterator) else v for k, v in options.items()}
     frame, members = _members(as_frame(data), groups, options)
     plan = _Plan(method, frame, options, members, None if scheme == "replacement" else fraction)
     seeds = np.random.SeedSequence(seed).spawn(resamples)

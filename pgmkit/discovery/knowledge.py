@@ -21,7 +21,8 @@ def only_sources(regulators: Any, data: Data) -> list[tuple[Hashable, None]]:
     >>> only_sources(["X0"], np.eye(3))
     [('X1', None), ('X2', None)]
     """
-    frame, allowed = as_frame(data), as_names(regulators)
+    frame = as_frame(data)
+    allowed = as_names(regulators, frame.columns)
     names = measurements(frame) or frame.columns.tolist()
     if absent := [name for name in allowed if name not in frame.columns]:
         close = nearest(absent[0], names)
@@ -46,8 +47,9 @@ def edge_mask(
     """A boolean matrix that is True at [source, target] for each pair. None stands for any name."""
     index: dict[Hashable, Any] = {None: slice(None)} | {name: i for i, name in enumerate(names)}
     mask = np.zeros((len(names), len(names)), dtype=bool)
-    for pair in () if pairs is None else pairs:
-        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
+    for pair in pairs if isinstance(pairs, Iterable) else as_names(pairs):
+        is_pair = isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2
+        if not (is_pair and isinstance(pair[0], Hashable) and isinstance(pair[1], Hashable)):
             raise ValueError(
                 f"{what} must be a list of (source, target) pairs, such as [('a', 'b')]; "
                 f"it holds {pair!r}."

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pgmkit._files import PathLike, refuse_existing, write_files
+from pgmkit._files import PathLike, as_path, check_writable, write_files
 from pgmkit._html import tag
-from pgmkit._messages import counted, unknown
+from pgmkit._messages import check_count, counted, unknown
 from pgmkit.discovery import export
 from pgmkit.graphs.sketch import Sketch
 
@@ -57,9 +57,11 @@ class Result:
 
     def hubs(self, top: int = 10) -> pd.Series:
         """The `top` nodes with the most edges, and how many each has."""
+        check_count("top", top, least=0)
         degree = pd.concat([self.edges["source"], self.edges["target"]]).value_counts()
         ranked = sorted(degree.items(), key=lambda item: (-item[1], str(item[0])))[:top]
-        return pd.Series(dict(ranked), name="degree", dtype=int).rename_axis("node")
+        nodes = pd.Index([node for node, _ in ranked], name="node", tupleize_cols=False)
+        return pd.Series([count for _, count in ranked], nodes, name="degree", dtype=int)
 
     def plot(
         self, node: Hashable | None = None, *, radius: int = 2, ax: "Axes | None" = None
@@ -74,9 +76,8 @@ class Result:
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Write edges.csv, graph.graphml, network.png and run.json: all of them or none."""
-        folder = Path(folder).expanduser()
-        if not overwrite:
-            refuse_existing([folder / name for name in export.FILES])
+        folder = as_path(folder)
+        check_writable([folder / name for name in export.FILES], overwrite)
         contents = export.result_files(self)
         write_files({folder / name: content for name, content in contents.items()}, overwrite)
         return folder

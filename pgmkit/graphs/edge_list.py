@@ -25,6 +25,7 @@ def read_edges(path: PathLike | IO[bytes], nodes: Collection[Hashable]) -> nx.Di
     >>> list(read_edges(io.BytesIO(b"target;source\\nb;a\\n"), ["a", "b"]).edges)
     [('a', 'b')]
     """
+    nodes = list(nodes)
     known = {f"'{node}": node for node in nodes} | {str(node): node for node in nodes}
     rows = read_text_rows(path)
     if len(rows[0]) < 2:
@@ -36,12 +37,14 @@ def read_edges(path: PathLike | IO[bytes], nodes: Collection[Hashable]) -> nx.Di
     )
     if source is None or target is None:
         source, target = 0, 1
-    if not {rows[0][source], rows[0][target]} & set(known):
-        rows = rows[1:]
+        has_header = len(rows) > 1 and not set(rows[0][:2]) & set(known)
+    else:
+        has_header = not {rows[0][source], rows[0][target]} <= set(known)
+    rows = rows[has_header:]
     if len(header) == 3 and {row[2] for row in rows} == {"0", "1"}:
         rows = [row for row in rows if row[2] == "1"]
     inside = [row for row in rows if row[source] in known and row[target] in known]
-    if len(inside) < len(rows) or not rows:
+    if len(inside) < len(rows):
         strangers = sorted({row[end] for row in rows for end in (source, target)} - set(known))
         close = nearest(strangers[0], nodes) if strangers else None
         text = (
@@ -59,7 +62,7 @@ def read_edges(path: PathLike | IO[bytes], nodes: Collection[Hashable]) -> nx.Di
             group = "directed" if kind is None else row[kind].casefold()
             edges.get(group, edges["directed"]).append((known[row[source]], known[row[target]]))
     if edges["undirected"] or edges["conflict"]:
-        return PDAG(list(nodes), *edges.values())
+        return PDAG(nodes, *edges.values())
     graph = nx.DiGraph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from(edges["directed"])

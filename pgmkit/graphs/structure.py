@@ -18,6 +18,10 @@ def as_edges(edges: Iterable[Any]) -> tuple[Edge, ...]:
     """Distinct pairs of names, in the order given."""
     if isinstance(edges, str) or not isinstance(edges, Iterable):
         raise ValueError(f"Edges must be a list of pairs such as [('a', 'b')], not {edges!r}.")
+    if isinstance(edges, np.ndarray):
+        edges = edges.tolist()
+    elif isinstance(edges, set | frozenset):  # A set's order changes from run to run.
+        edges = sorted(edges, key=str)
     pairs: dict[Edge, None] = {}
     for edge in edges:
         try:

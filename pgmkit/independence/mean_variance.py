@@ -9,7 +9,7 @@ from pgmkit._messages import as_names
 from pgmkit.independence._invariance import mean_variance_log_p
 from pgmkit.independence.single import TestResult
 from pgmkit.tables.labels import Labels, context_table
-from pgmkit.tables.validation import Data
+from pgmkit.tables.validation import Data, as_frame
 
 
 def mean_variance(
@@ -46,7 +46,8 @@ def mean_variance(
     """
     if not isinstance(y, Hashable):
         raise ValueError("y is one column name; only given can be a list.")
-    names = tuple(as_names(given))
+    data = as_frame(data)
+    names = tuple(as_names(given, data.columns))
     table = context_table(data, context, [y, *names], missing=missing)
     response, predictors = table.columns[0], table.columns[1:].T
     if len(response) < len(names) + 4:

@@ -120,7 +120,7 @@ def _question(
     frame: pd.DataFrame, x: Hashable, y: Hashable, given: Any
 ) -> tuple[pd.DataFrame, tuple[Hashable, ...], tuple[int, int, tuple[int, ...]]]:
     """The columns that a test uses, the given names, and the question by column number."""
-    names = tuple(as_names(given))
+    names = tuple(as_names(given, frame.columns))
     if not (isinstance(x, Hashable) and isinstance(y, Hashable)):
         raise ValueError("x and y are one column name each; only given can be a list.")
     if x == y or x in names or y in names:

@@ -9,13 +9,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from os import PathLike
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pgmkit._files import write_files
+from pgmkit._files import as_path, write_files
 from pgmkit._html import frame_html
 from pgmkit._messages import check_count, counted, warn
 from pgmkit._progress import Progress, reporting
@@ -266,7 +265,7 @@ class BayesianNetwork:
         if n * (len(self.nodes) + 32) > MAX_SAMPLE_CELLS:
             most = MAX_SAMPLE_CELLS // (len(self.nodes) + 32)
             raise ValueError(f"Sample at most {most:,} rows of this network at a time.")
-        codes, _ = self._after(do)._sampler().draw(n, np.random.default_rng(seed), {})
+        codes, _ = self._after(do)._sampler().draw(n, _generator(seed), {})
         columns = (
             pd.Categorical.from_codes(row, states.rename(None))
             for row, (_, states) in zip(codes, self._layout.values(), strict=True)
@@ -291,7 +290,7 @@ class BayesianNetwork:
         check_count("samples", samples)
         observed, sampler = self._numbered(evidence), self._after(do)._sampler()
         with reporting(progress) as report:
-            rng = np.random.default_rng(seed)
+            rng = _generator(seed)
             log_probability, values, effective = sampler.weigh(samples, rng, observed, report)
         if not effective:
             raise ValueError(
@@ -312,9 +311,9 @@ class BayesianNetwork:
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a BIF file, gzipped if the name ends in ``.gz``."""
         content = self.to_bif().encode()
-        if Path(path).suffix == ".gz":
+        if as_path(path).suffix == ".gz":
             content = gzip.compress(content, mtime=0)
-        write_files({Path(path): content}, overwrite=overwrite)
+        write_files({as_path(path): content}, overwrite=overwrite)
 
     def plot(self, **options: Any) -> Any:
         """Draw the graph, with the options of ``pgmkit.plot.draw_graph``; return the axes."""
@@ -337,6 +336,12 @@ class BayesianNetwork:
         return graph_html(self._graph) + cards(shown) + (more and f"{more}: see .table(node)")
 
 
+def _generator(seed: int | None) -> np.random.Generator:
+    if seed is not None and not isinstance(seed, np.random.Generator):
+        check_count("seed", seed, least=0)
+    return np.random.default_rng(seed)
+
+
 def read_bif(source: str | PathLike[str] | IO[str]) -> BayesianNetwork:
     """Read a network from a BIF file, which may be gzipped, or from an open text file.
 
@@ -351,11 +356,16 @@ def read_bif(source: str | PathLike[str] | IO[str]) -> BayesianNetwork:
     ...     probability ( coin ) { table 0.5, 0.5; }'''))
     <BayesianNetwork: 1 node, 0 edges, 1 parameter>
     """
-    if not isinstance(source, str | PathLike):
-        return BayesianNetwork(parse_bif(source.read(MAX_CHARACTERS + 1)))
-    opener: Any = gzip.open if Path(source).suffix == ".gz" else open
+    if hasattr(source, "read"):
+        if not isinstance(text := source.read(MAX_CHARACTERS + 1), str):
+            raise ValueError("Open the BIF file as text, not as bytes, or pass its name.")
+        return BayesianNetwork(parse_bif(text))
+    if isinstance(source, str) and "{" in source and ";" in source:
+        raise ValueError("This is BIF text, not a file's name. Pass io.StringIO(text).")
+    path = as_path(source)
+    opener: Any = gzip.open if path.suffix == ".gz" else open
     try:
-        with opener(source, "rt", encoding="utf-8") as file:
+        with opener(path, "rt", encoding="utf-8") as file:
             return read_bif(file)
     except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{source} is not BIF text in UTF-8, plain or gzipped: {error}") from None

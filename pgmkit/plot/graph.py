@@ -58,7 +58,7 @@ def draw_graph(
     ['rain', 'wet', 'sprinkler']
     """
     sketch = Sketch.of(graph)
-    observed, intervened = as_names(observed), as_names(intervened)
+    observed, intervened = as_names(observed, sketch.nodes), as_names(intervened, sketch.nodes)
     for node in [*observed, *intervened]:
         if node not in sketch.nodes:
             raise unknown(node, sketch.nodes)

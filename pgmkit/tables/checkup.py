@@ -77,7 +77,7 @@ def check_table(
     groupings = [labels, whole.loc[:, whole.nunique().between(2, 12)].iloc[:, :10]]
     if sheet is not None:
         groupings.append(match_sheet(as_frame(sheet), frame.index))
-    findings = Checkup(_typos(labels.drop(columns=as_names(keep))))
+    findings = Checkup(_typos(labels.drop(columns=as_names(keep, labels.columns))))
     findings += _refusals(values)
     usable = values.loc[:, np.isfinite(values).all() & (values.max() > values.min())]
     findings += _rows(values if values.shape[1] else frame, frame.attrs.get(SPENT_DF, 0))

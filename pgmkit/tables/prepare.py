@@ -12,7 +12,7 @@ from pgmkit.tables.validation import SPENT_DF, Data, as_frame, complete_rows
 
 def measurements(frame: pd.DataFrame, keep: Any = ()) -> list[Hashable]:
     """The names of the numeric columns, other than those in `keep`."""
-    kept = set(as_frame(frame, as_names(keep)).columns)
+    kept = set(as_frame(frame, as_names(keep, frame.columns)).columns)
     return [
         name for name, dtype in frame.dtypes.items() if dtype.kind in "fiu" and name not in kept
     ]
@@ -93,7 +93,8 @@ def adjust(
     >>> adjust(table, "batch")["a"].round(9).tolist()
     [5.0, 7.0, 5.0, 7.0]
     """
-    frame, by = as_frame(data), as_names(by)
+    frame = as_frame(data)
+    by = as_names(by, frame.columns)
     if not by:
         raise ValueError("Name at least one column to adjust for.")
     groups = as_frame(frame if sheet is None else match_sheet(as_frame(sheet), frame.index), by)
@@ -102,8 +103,9 @@ def adjust(
     used = pd.concat([groups, values], axis=1)
     kept = complete_rows(used, used.isna().to_numpy(), missing)
     frame, groups, values = frame[kept], groups[kept], values[kept]
-    if (infinite := np.isinf(values).any()).any():
-        raise ValueError(f"There are infinite values in {listed(values.columns[infinite])}.")
+    if (infinite := np.isinf(used[kept].select_dtypes("floating")).any()).any():
+        names = listed(infinite.index[infinite])
+        raise ValueError(f"There are infinite values in {names}. Correct them, or drop their rows.")
     design = np.column_stack([_design(column) for _, column in groups.items()])
     design -= design.mean(axis=0)
     centred = (values - values.mean()).to_numpy()
@@ -129,6 +131,10 @@ def _design(column: pd.Series) -> np.ndarray:
 
 def match_sheet(sheet: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     """The sample sheet's rows in the order of the data."""
+    if isinstance(sheet.index, pd.RangeIndex) and samples.dtype.kind == "O":
+        # Sample names that are numbers, or do not come first, were read as an ordinary column.
+        columns = (column.astype(str) for _, column in sheet.items())
+        sheet = sheet.set_axis(next((c for c in columns if samples.isin(c).all()), sheet.index))
     groups = sheet.set_axis(sheet.index.astype(str))
     if not groups.index.is_unique:
         repeated = listed(groups.index[groups.index.duplicated()])

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from pgmkit._files import PathLike
+from pgmkit._files import PathLike, as_path
 from pgmkit._messages import check_choice, listed, warn
 from pgmkit.tables.cells import Cells, read_cells
 from pgmkit.tables.numbers import MISSING, is_number, parse_columns
@@ -63,7 +63,8 @@ def read_table(
         codecs.lookup(encoding or "utf-8")
     except LookupError:
         raise ValueError(f"There is no encoding {encoding!r}. Name one such as 'cp1250'.") from None
-    if sep is not None and len(sep) != 1:
+    sep = "\t" if sep == r"\t" else sep  # As a shell passes it on.
+    if sep is not None and not (isinstance(sep, str) and len(sep) == 1):
         raise ValueError(f"sep must be one character; got {sep!r}.")
     with _opened(path, sep, sheet, encoding) as cells:
         return _frame(_table(cells, header, transpose), transpose, decimal, cells.separator)
@@ -76,15 +77,25 @@ def read_text_rows(path: PathLike | IO[bytes]) -> list[list[str]]:
         return grid[:, (grid != "").any(axis=0)].tolist()
 
 
+def read_names(path: PathLike | IO[bytes]) -> list[str]:
+    """A list of names, written down the first column or along one line."""
+    rows = read_text_rows(path)
+    if len(rows) == 1:
+        return rows[0]
+    if len(rows[0]) > 1:
+        warn(f"Only the list's first column is read, not the one that starts with {rows[0][1]!r}.")
+    return [row[0] for row in rows]
+
+
 @contextmanager
 def _opened(
     path: Any, sep: str | None = None, sheet: str | None = None, encoding: str | None = None
 ) -> Iterator[Cells]:
     """A file's cells. Errors inside the block get the file's name."""
     is_open = hasattr(path, "read")
-    name = Path(str(getattr(path, "name", "table") if is_open else path)).name
+    name = (Path(str(getattr(path, "name", "table"))) if is_open else as_path(path)).name
     try:
-        with nullcontext(path) if is_open else Path(path).expanduser().open("rb") as file:
+        with nullcontext(path) if is_open else as_path(path).open("rb") as file:
             cells = read_cells(file, name, sep, sheet, encoding)
         if len(cells.grid) == 0:
             raise ValueError("it is empty.")
@@ -107,9 +118,10 @@ def _header_row(grid: np.ndarray) -> int:
         below = grid[row + 1 : row + 3]
         if count <= typical / 2 and not (count == 1 and typical == 2 and grid[row, 0] == ""):
             continue
+        may_lack_corner = grid[row, 0] == "" or count > 3
         fuller_names_follow = (
             len(below) == 2
-            and filled[row + 1] > count
+            and filled[row + 1] > count + may_lack_corner
             and not _has_numbers(below[0])
             and _has_numbers(below[1])
         )
@@ -145,6 +157,12 @@ def _table(cells: Cells, header: bool | None, transpose: bool) -> np.ndarray:
         raise ValueError(
             f"line {lines[0]} holds numbers where the names should be. Add a header row, or pass "
             "header=False (--no-header); if those are the names, pass header=True (--header)."
+        )
+    first = grid[1:200, 0].tolist()
+    if transpose and not header and all(map(is_number, first)) and not "".join(first).isdigit():
+        raise ValueError(
+            f"its first column holds numbers ({first[0]}) where each row's name should be. Put the "
+            "names first; if those are the names, pass header=True (--header)."
         )
     return grid
 
@@ -183,6 +201,19 @@ def _without_units(grid: np.ndarray) -> np.ndarray:
     return np.delete(grid, 1, axis=0)
 
 
+def _without_annotation(grid: np.ndarray) -> np.ndarray:
+    """Of a transposed table of numbers, leave out what describes the genes and is not a sample."""
+    words = [
+        row
+        for row, cells in enumerate(grid[1:, 1:], start=1)
+        if not _has_numbers(cells) and any(cell.lower() not in MISSING for cell in cells.tolist())
+    ]
+    if not 0 < len(words) < (len(grid) - 1) / 2:
+        return grid
+    warn(f"Left out {listed(grid[words, 0])}, which holds text about the rows and is no sample.")
+    return np.delete(grid, words, axis=0)
+
+
 def _without_totals(grid: np.ndarray, decimal: str | None, separator: str | None) -> np.ndarray:
     """Leave out last rows that are named as a total or a mean of the others, and are one."""
     end = len(grid)
@@ -204,7 +235,10 @@ def _frame(
     grid: np.ndarray, transpose: bool, decimal: str | None, separator: str | None
 ) -> pd.DataFrame:
     grid = _without_totals(grid, decimal, separator)
-    grid = _without_totals(grid.T, decimal, separator) if transpose else _without_units(grid)
+    if transpose:
+        grid = _without_totals(_without_annotation(grid.T), decimal, separator)
+    else:
+        grid = _without_units(grid)
     index = None
     if grid.shape[1] > 1 and (transpose or _holds_sample_names(grid[0, 0], grid[1:, 0].tolist())):
         index = pd.Index(grid[1:, 0].tolist(), name=None if transpose else grid[0, 0] or None)

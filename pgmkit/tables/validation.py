@@ -85,14 +85,16 @@ def as_frame(data: Data, columns: Sequence[Hashable] | None = None) -> pd.DataFr
         frame = read_table(data)
     elif isinstance(data, pd.DataFrame):
         frame = data
-    elif isinstance(data, np.ndarray | list) and np.ndim(data) == 2:
-        names = [f"X{i}" for i in range(np.shape(data)[1])]
+    elif isinstance(data, np.ndarray | list) and len(shape := _shape(data)) == 2:
+        names = [f"X{i}" for i in range(shape[1])]
         frame = pd.DataFrame(data, columns=names, copy=False).infer_objects()
     else:
         raise ValueError(
             "Data must be a DataFrame, a 2-D array with one sample a row, or a file name; "
             f"got {type(data).__name__}."
         )
+    if frame.columns.nlevels == 1 and frame.columns.hasnans:
+        raise ValueError(f"Column {frame.columns.isna().argmax() + 1} has no name. Give it one.")
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"More than one column is named {listed(repeated)}. Rename them.")
@@ -141,7 +143,9 @@ def numeric_table(
     if not collinear:
         _check_duplicates(table)
         if table.n > len(names):
-            _check_collinearity(table, np.maximum(top, -bottom) / (top - bottom))
+            single = [str(dtype).lower() == "float32" for dtype in frame.dtypes.tolist()]
+            offset = np.maximum(np.maximum(top, -bottom) / (top - bottom), 1)
+            _check_collinearity(table, np.where(single, 5e-7, 1e-13) * offset)
     return table
 
 
@@ -171,6 +175,13 @@ def categorical_table(data: Data, *, missing: str = "error") -> CategoricalTable
     codes = np.array([column.codes for column in columns], dtype=np.int64).T
     all_levels = tuple(tuple(column.categories.tolist()) for column in columns)
     return CategoricalTable(tuple(frame.columns.tolist()), codes, all_levels, kept)
+
+
+def _shape(rows: np.ndarray | list) -> tuple[int, ...]:
+    try:
+        return np.shape(rows)
+    except ValueError:
+        raise ValueError("The rows differ in length. Give each a value for every column.") from None
 
 
 def _checksum(labels: object, values: np.ndarray) -> str:
@@ -211,12 +222,20 @@ def _check_rows(rows: int, least: int) -> None:
 
 def _only_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.infer_objects()
-    text = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "fiub"]
-    if text and len(frame):
+    text = [
+        name
+        for name, dtype in frame.dtypes.items()
+        if dtype.kind not in "fiub" and frame[name].notna().any()
+    ]
+    if text:
         cells = frame[text[0]].dropna().astype(str)
         odd = cells[~cells.map(is_number).astype(bool)]
-        odd = odd if len(odd) else cells
-        example = f" ({text[0]!r} has {odd.iloc[0]!r} in row {odd.index[0]})" if len(odd) else ""
+        if not len(odd):
+            raise ValueError(
+                f"Column {text[0]!r} holds its numbers as text or categories. Convert it with "
+                ".astype(float), or for a table of categories use PC with test='g_squared'."
+            )
+        example = f" ({text[0]!r} has {odd.iloc[0]!r} in row {odd.index[0]})"
         raise ValueError(
             f"There is text, not numbers, in {_columns(text)}{example}. Correct the cells or "
             "leave the column out (data.drop(columns=...), --drop); for a table of categories "
@@ -260,7 +279,7 @@ def _check_collinearity(table: NumericTable, rounding: np.ndarray) -> None:
         pass
     # Correlations square the distance to exact dependence, so look again at the data itself.
     factor: Any = np.linalg.qr(table.unit_columns, mode="r")
-    dependent = np.abs(factor.diagonal()) < 1e-13 * np.maximum.accumulate(np.maximum(rounding, 1))
+    dependent = np.abs(factor.diagonal()) < np.maximum.accumulate(rounding)
     if not dependent.any():
         return
     # Repeated rows can leave no more distinct ones than columns, and then no column is to blame.
@@ -268,7 +287,7 @@ def _check_collinearity(table: NumericTable, rounding: np.ndarray) -> None:
     if table.n - repeats > len(table.names) or dependent.argmax() < table.n - repeats - 1:
         last = int(dependent.argmax())
         weights = np.abs(np.linalg.solve(factor[:last, :last], factor[:last, last]))
-        others = [table.names[i] for i in np.flatnonzero(weights > 1e-7 * weights.max())]
+        others = [table.names[i] for i in np.flatnonzero(weights > 1e-6 * weights.max())]
         raise ValueError(
             f"Column {table.names[last]!r} is collinear with {_columns(others)}: it can be "
             "computed from them exactly, as a total or a change of units can. Drop one of these."

@@ -24,6 +24,7 @@ def test_check_tabulates_the_exercises(tmp_path, capsys):
     cells = [
         "from pgmkit.exercises import Exercise, number\n"
         "a, b, c, d = (Exercise(f'99.{k}', number(7)) for k in (1, 2, 3, 10))",
+        "from pgmkit.course import lesson00",
         "a.check(1); a.check(7)",
         "1 / 0",
         "b.check(8); c.check(...)",

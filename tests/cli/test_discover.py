@@ -87,3 +87,14 @@ def test_as_a_program():
     command = [sys.executable, "-m", "pgmkit", "discover", "sachs", "--method", "bayesian-pc"]
     done = subprocess.run(command, capture_output=True, check=True, encoding="utf-8")
     assert_same(pd.read_csv(io.StringIO(done.stdout)), pk.bayesian_pc(pk.datasets.sachs()))
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_the_table_is_read(capsys):
+    assert main(["discover", "absent.csv", "--method", "pc", "--out", __file__]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "Cannot write in" in line
+
+
+def test_lcd_is_not_advised_to_adjust_its_contexts_away(capsys):
+    assert main(["discover", "sachs-all", "--method", "lcd", "--context", "condition"]) == 0
+    assert "--adjust" not in capsys.readouterr().err

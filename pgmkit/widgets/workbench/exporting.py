@@ -1,12 +1,11 @@
 """Step 6: download or save the results, and copy the Python."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as ipw
 
-from pgmkit._files import write_files
+from pgmkit._files import as_path, write_files
 from pgmkit._html import tag
 from pgmkit.widgets.controls import button, text_box
 from pgmkit.widgets.panel import Panel
@@ -43,7 +42,7 @@ class Exporting(Panel):
     def save(self, folder: Any) -> str:
         if not str(folder).strip():
             raise ValueError("Name a folder first.")
-        place = Path(folder).expanduser()
+        place = as_path(folder)
         files = {place / name: content for name, content in all_files(self._current()).items()}
         if any(path.exists() for path in files):
             raise ValueError(f"'{place}' already holds files of these names. Name another folder.")

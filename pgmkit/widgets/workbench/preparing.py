@@ -13,7 +13,7 @@ from pgmkit._html import tag
 from pgmkit._messages import collecting_warnings, counted, listed, warn
 from pgmkit.tables import prepare
 from pgmkit.tables.checkup import Finding
-from pgmkit.tables.reading import read_table, read_text_rows
+from pgmkit.tables.reading import read_names, read_table
 from pgmkit.widgets.controls import button, menu, row, search_box, switch, text_box
 from pgmkit.widgets.panel import Panel
 from pgmkit.widgets.workbench.preparation import prepared
@@ -71,7 +71,7 @@ class Preparing(Panel):
 
     def add_regulators(self, file: File) -> None:
         def read() -> None:
-            self._put(regulators=", ".join(row[0] for row in read_text_rows(file.open())))
+            self._put(regulators=", ".join(read_names(file.open())))
 
         self._attempt(read)
 
