@@ -140,7 +140,7 @@ ex2 = Exercise(
             0.06: "That is P(i1, s0). Divide by P(s0), to look only among the low scorers.",
         },
     ),
-    ["Keep the rows of the joint with s0.", "Divide P(i1, s0) by the sum of those rows."],
+    ["Keep the column s0 of the joint.", "Divide P(i1, s0) by the sum of that column."],
 )
 ex3 = Exercise(
     "01.3",
@@ -154,7 +154,10 @@ ex3 = Exercise(
         },
         remark="One joint table would need 485.",
     ),
-    ["Write the product: P(I) and then one table P(G | I) for each course.", "P(G | I) has 4."],
+    [
+        "Write the product: P(I) and then one table P(G | I) for each course.",
+        "Each P(G | I) has two rows, with 2 free parameters in each.",
+    ],
 )
 ex4 = Exercise(
     "01.4",

@@ -52,7 +52,7 @@ def any_order() -> Panel:
             tag("p", tag("b", product(graph))),
             tag("p", f"{len(graph.edges)} edges and {parameters} parameters. It implies:"),
             claims(graph),
-            faint("A thick edge joins two nodes that the causal graph keeps apart."),
+            faint("A thick edge joins two nodes that our first graph did not."),
         )
 
     orders = [(", ".join(order), order) for order in permutations(places)]
@@ -131,7 +131,7 @@ ex1 = Exercise(
             if node == "xray"
             else f"No directed path leads from {node} to xray: you would go against an arrow."
         ),
-        missing=lambda node: f"Keep climbing: {_asia().children(node)[0]} has a parent you lack.",
+        missing=lambda node: f"Keep climbing: look at the parents of {_asia().children(node)[0]}.",
     ),
     ["Start at xray and walk against the arrows, as far as you can.", "There are five."],
 )

@@ -114,6 +114,8 @@ def _judge_roles(answer: Any) -> str:
 
 def _judge_separator(answer: Any) -> str:
     given = as_names(answer)
+    if {"x", "y"} & set(given):
+        raise NotYet("Choose among the other nodes, and leave out x and y themselves.")
     if not maze.d_separated("x", "y", given):
         raise NotYet(separation_reason(maze, "x", "y", given))
     return (
@@ -124,7 +126,7 @@ def _judge_separator(answer: Any) -> str:
 def _judge_blockers(answer: Any) -> str:
     graph = _house()
     claims = graph.implied_independencies()
-    if isinstance(answer, str) or len(answer) != len(claims):
+    if isinstance(answer, str) or [np.shape(pair) for pair in answer] != [(2,)] * len(claims):
         raise NotYet(f"Give a list of {len(claims)} pairs (node, role), in the printed order.")
     for claim, (node, role) in zip(claims, answer, strict=True):
         [path] = graph.paths(*claim)
@@ -160,8 +162,8 @@ ex1 = Exercise(
 )
 ex2 = Exercise(
     "03.2",
-    lambda answer: _separation_judge(_house(), "light_on", "bowel_problem", ["hear_bark"])(answer),
-    ["There is one path, with two inner nodes.", "Look at what lies below the collider."],
+    _separation_judge(maze, "a", "b", ["d"]),
+    ["Start with the shortest path from a to b.", "Look at what lies below its collider."],
 )
 ex3 = Exercise(
     "03.3",
@@ -181,7 +183,11 @@ ex5 = Exercise(
     node_set(
         lambda: maze.markov_blanket("a"),
         maze.nodes,
-        extra=lambda node: f"{node} is not a parent of a, a child, or a child's other parent.",
+        extra=lambda node: (
+            "A node is not part of its own blanket."
+            if node == "a"
+            else f"{node} is not a parent of a, a child, or a child's other parent."
+        ),
         missing=lambda node: (
             "Every child belongs to the blanket."
             if node in maze.children("a")

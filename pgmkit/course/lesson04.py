@@ -1,5 +1,6 @@
 """Lesson 04: inference, explaining away, and identification from relatives' DNA."""
 
+from collections.abc import Mapping
 from functools import cache
 from itertools import combinations
 from typing import Any
@@ -62,7 +63,7 @@ def _match(*relatives: str) -> Match:
 
 
 def _judge_explanation(answer: Any) -> str:
-    asia, found = network("asia"), dict(answer)
+    asia, found = network("asia"), dict(answer) if isinstance(answer, Mapping) else {}
     if len(found) != 1 or found.keys() & {"lung", "xray"}:
         raise NotYet("Give one finding as {node: state}, about a node other than lung and xray.")
     [node] = found
@@ -81,8 +82,8 @@ def _judge_explanation(answer: Any) -> str:
 def _judge_elimination(answer: Any) -> str:
     asia, order = network("asia"), list(answer)
     others = [node for node in asia.nodes if node != "dysp"]
-    if sorted(map(str, order)) != sorted(map(str, others)):
-        raise NotYet(f"List each of these once: {listed(others, 7)}.")
+    if isinstance(answer, set) or sorted(map(str, order)) != sorted(map(str, others)):
+        raise NotYet(f"Give a list that holds each of these once: {listed(others, 7)}.")
     factors = asia.factors()
     for node in order:
         table = product(f for f in factors if node in f.variables)
@@ -103,7 +104,7 @@ def _judge_swabs(answer: Any) -> str:
     ratio = _match(*sorted(chosen, key=_LIVING.index)).ratio
     if ratio < best:
         idle = "husband" in chosen and "son" not in chosen
-        advice = " The husband shares no DNA with Anna, and helps only together with the son."
+        advice = " The husband is no blood relative, and helps only together with the son."
         raise NotYet(f"Those two give {ratio:,.1f}, and another pair does better.{advice * idle}")
     return f"They give a likelihood ratio of {ratio:,.0f}."
 
@@ -163,7 +164,7 @@ ex3 = Exercise(
 ex4 = Exercise(
     "04.4",
     _judge_elimination,
-    ["Work inwards from the edges: xray and asia cost nothing.", "Leave either until late."],
+    ["Start with the loose ends, xray and asia.", "Leave the hub, the node 'either', until late."],
 )
 ex5 = Exercise(
     "04.5",

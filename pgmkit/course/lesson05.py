@@ -58,7 +58,10 @@ def _judge_twin(answer: Any) -> str:
 
 
 def _judge_controls(answer: Any) -> str:
-    if fault := adjustment_fault(study, "drug", "recovery", as_names(answer)):
+    controls = as_names(answer)
+    if {"drug", "recovery"} & set(controls):
+        raise NotYet("Choose among the other nodes, and leave out drug and recovery themselves.")
+    if fault := adjustment_fault(study, "drug", "recovery", controls):
         raise NotYet(fault)
     smallest = " and ".join(map(braces, study.adjustment_sets("drug", "recovery")))
     return f"The minimal sets are {smallest}."

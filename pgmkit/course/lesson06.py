@@ -13,7 +13,7 @@ from pgmkit.exercises.reasons import dag_on, equivalence_fault
 from pgmkit.graphs.dag import DAG
 from pgmkit.models.linear import LinearSEM
 from pgmkit.models.network import BayesianNetwork
-from pgmkit.models.ranking import rank_dags
+from pgmkit.models.ranking import Ranking, rank_dags
 from pgmkit.models.scores import score_dag
 from pgmkit.plot.style import BLUE, GREY, INK, RED
 from pgmkit.widgets.controls import slider, steps
@@ -68,6 +68,8 @@ def mystery() -> pd.DataFrame:
 
 def _judge_mystery(answer: Any) -> str:
     data = mystery()
+    if isinstance(answer, Ranking):
+        raise NotYet("That is the whole ranking. Hand in one DAG, such as its .best.")
     graph, best = dag_on(answer, list(data)), rank_dags(data).best
     if fault := equivalence_fault(best, graph):
         behind = score_dag(best, data) - score_dag(graph, data)

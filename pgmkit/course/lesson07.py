@@ -172,7 +172,7 @@ ex4 = Exercise(
     "07.4",
     number(
         lambda: 1 / 99 * 20 / (1 + 1 / 99 * 20),
-        tolerance=0.003,
+        tolerance=0.005,
         mistakes={
             20 / 21: "That is the answer for even prior odds. Here they are 1 to 99.",
             20

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pgmkit._html import tag
+from pgmkit._messages import as_names
 from pgmkit.discovery.pc.algorithm import pc
 from pgmkit.exercises import Exercise, NotYet, choice, function, number
 from pgmkit.exercises.reasons import braces, separation_reason
@@ -121,14 +122,13 @@ def cancelling() -> Panel:
         weights = {("exercise", "appetite"): 1.0, ("appetite", "weight"): 0.8}
         weights[("exercise", "weight")] = direct
         model = LinearSEM(weights)
-        result = pc(model.sample(n, seed=0), progress=False)
+        result = pc(model.sample(n, seed=2), progress=False)
         truth.show(model.graph, edge_labels={edge: f"{w:g}" for edge, w in weights.items()})
         found.show(model.graph)
         found.show(result.graph, keep_places=True)
-        total = (
-            f"The total effect of exercise on weight is 1 × 0.8 − {-direct:g} = {0.8 + direct:.2f}."
-        )
-        return total, result.why("exercise", "weight").text
+        total = f"1 × 0.8 − {-direct:g} = {0.8 + direct:z.2f}"
+        effect = f"The total effect of exercise on weight is {total}."
+        return effect, result.why("exercise", "weight").text
 
     controls = {
         "direct": slider("Direct effect", -0.3, -1.3, -0.3, 0.05),
@@ -139,17 +139,20 @@ def cancelling() -> Panel:
 
 
 def _separates(answer: Any) -> str:
-    if not riddle.d_separated("f", "e", answer):
-        raise NotYet(separation_reason(riddle, "f", "e", answer))
-    if not isinstance(answer, str) and len(answer) > 1:
-        raise NotYet(
-            f"{braces(answer)} separates them, but PC stops at the smallest set that does."
-        )
+    given = as_names(answer)
+    if {"f", "e"} & set(given):
+        raise NotYet("Choose among the other nodes, and leave out f and e themselves.")
+    if not riddle.d_separated("f", "e", given):
+        raise NotYet(separation_reason(riddle, "f", "e", given))
+    if len(given) > 1:
+        raise NotYet(f"{braces(given)} separates them, but PC stops at the smallest set that does.")
     return "Both {a} and {c} do it, and PC keeps whichever it tries first."
 
 
 def _is_the_class(answer: Any) -> str:
     given = PDAG(answer) if isinstance(answer, str) else answer
+    if isinstance(given, DAG):  # Or `compare` would work out its class for the learner.
+        given = PDAG(directed=given.edges)
     errors = compare(given, riddle, cpdag=True).edges.query("status != 'right'")
     for a, b, kind, status in errors.itertuples(index=False):
         if status in ("missing", "extra"):
@@ -159,6 +162,12 @@ def _is_the_class(answer: Any) -> str:
         if kind == "undirected":
             raise NotYet(
                 f"The edge {a} – {b} can be oriented. Try the collider, then Meek's first rule."
+            )
+        if kind == "conflict":
+            raise NotYet(f"With an oracle, no edge has two heads. Look again at {a} and {b}.")
+        if status == "reversed":
+            raise NotYet(
+                f"You have {a} → {b}, but every equivalent DAG has that edge the other way."
             )
         raise NotYet(f"Nothing forces {a} → {b}: an equivalent DAG has it the other way round.")
     return "One collider and Meek's first rule give four arrows, and two edges stay open."
@@ -173,6 +182,16 @@ def _colliders(edges: list, separators: dict, keep: Any = lambda b, given: b not
         for b in nodes
         if (a, b) in joined and (b, c) in joined and keep(b, given)
     }
+
+
+def _same_colliders(theirs: Any, right: set) -> bool:
+    """(a, b, c) and (c, b, a) are one collider."""
+    try:
+        return {(b, frozenset((a, c))) for a, b, c in theirs} == {
+            (b, frozenset((a, c))) for a, b, c in right
+        }
+    except (TypeError, ValueError):
+        return False
 
 
 def _skeleton_case(rng: np.random.Generator, size: int) -> tuple[list, dict]:
@@ -204,7 +223,7 @@ ex2 = Exercise(
             ),
             "b": "The separating set is empty, so it lacks y, and y is a collider.",
             "c": (
-                "Those are the three graphs in which y separates x from z. Here nothing is needed."
+                "That stands for the three DAGs in which y separates x from z. Here y joins them."
             ),
         },
     ),
@@ -223,6 +242,7 @@ ex4 = Exercise(
     function(
         _colliders,
         _skeleton_case,
+        same=_same_colliders,
         mistakes={
             "A collider is a middle node that is NOT in the separating set.": lambda e, s: (
                 _colliders(e, s, lambda b, given: b in given)

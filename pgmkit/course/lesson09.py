@@ -131,11 +131,11 @@ def _rival() -> tuple[pd.DataFrame, LinearSEM]:
 
 
 def _matches_bayes(alpha: Any) -> str:
-    if not isinstance(alpha, float) or not 0 < alpha <= 0.05:
+    if not isinstance(alpha, float | np.floating) or not 0 < alpha <= 0.05:
         raise NotYet("Give α as a number above 0 and at most 0.05.")
     data, model = _rival()
     with collecting_warnings():
-        yours, bayes = (compare(r, model) for r in (pc(data, alpha), bayesian_pc(data)))
+        yours, bayes = (compare(r, model) for r in (pc(data, float(alpha)), bayesian_pc(data)))
     text = f"Your skeleton SHD is {yours.skeleton_shd}, and Bayesian PC's is {bayes.skeleton_shd}."
     if yours.skeleton_shd > 1.1 * bayes.skeleton_shd:
         if yours.extra > bayes.extra:

@@ -51,6 +51,8 @@ def number(
                 raise NotYet(explanation)
         if 0 < right < 1 < value and abs(value / 100 - right) <= max(tolerance, 1e-9):
             raise NotYet("That looks like a percentage. Give it as a number from 0 to 1.")
+        if tolerance and value and any(value == round(right, places) for places in (1, 2, 3)):
+            raise NotYet("That may be the right number, rounded too far. Give more decimals.")
         side = "high" if value > right else "low"
         raise NotYet(f"{value:.6g} is too {side}. {otherwise}".strip())
 

@@ -20,6 +20,7 @@ def said(judge, answer):
         (0.75, "Not yet. The complement."),
         (25, "Not yet. That looks like a percentage."),
         (0.3, "Not yet. 0.3 is too high."),
+        (0.2, "Not yet. That may be the right number, rounded too far."),
         (0, "Not yet. 0 is too low."),
         (True, "Not yet. The answer is one number"),
     ],
