@@ -78,7 +78,7 @@ class CompiledSkeleton(Skeleton):
         order = np.argsort(triples[:, 0], kind="stable")
         starts = np.searchsorted(triples[order, 0], np.arange(len(self.adjacent) + 1))
         votes = np.zeros((len(triples), 2), dtype=np.int64)
-        degrees = np.count_nonzero(self.adjacent, axis=1)
+        degrees = self.degrees()
         _run(
             kernels.count_votes,
             (self.test.matrix, self._rules, self.adjacent, triples[order], starts, votes),

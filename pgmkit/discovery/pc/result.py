@@ -60,6 +60,8 @@ class PCResult(Result):
         super().__init__(as_pdag(names, edges, arrows), table, **run)
         self.ambiguous = [(names[a], names[b], names[c]) for a, b, c in ambiguous]
         self.steps: list[Step] = skeleton.recorder.steps if skeleton.recorder else []
+        self._weakest = {edge: skeleton.weakest[edge] for edge in edges}
+        del skeleton.weakest  # It has a number for every pair, and only the edges' are needed now.
         self._skeleton = skeleton
 
     def why(self, a: Hashable, b: Hashable) -> Reason:
@@ -74,7 +76,7 @@ class PCResult(Result):
         if skeleton.untested[x, y]:
             return Reason(True, None, None, f"{a} and {b} are joined because the edge is required.")
         if skeleton.adjacent[x, y]:
-            evidence = skeleton.weakest[x, y]
+            evidence = self._weakest[x, y]
             text = f"{a} and {b} are joined: no set that was tried separates them"
             text += f" (at the closest, {test.describe(evidence)})."
             return Reason(True, None, float(test.reported(evidence)), text)

@@ -47,17 +47,22 @@ class Skeleton:
         self.untested = required | required.T if required.any() else required
         self.adjacent = ~(forbidden & forbidden.T) if forbidden.any() else ~forbidden
         np.fill_diagonal(self.adjacent, False)
-        self.removed_at = np.where(self.adjacent, np.int8(NEVER), np.int8(FORBIDDEN))
+        self.removed_at = np.full(self.adjacent.shape, NEVER, np.int8)
+        self.removed_at[~self.adjacent] = FORBIDDEN
         self.weakest = np.empty(self.adjacent.shape)  # Filled by the tests given nothing.
         self._answers: dict[tuple, float] = {}
 
     def search(self, report: Report) -> None:
         """Try separating sets of size 0, 1, 2, ... while any node has enough neighbours."""
         for size in range(self.largest_set + 1):
-            degrees = np.count_nonzero(self.adjacent, axis=1)
+            degrees = self.degrees()
             if degrees.max() <= size:
                 break
             self._level(size, degrees, report)
+
+    def degrees(self) -> np.ndarray:
+        # Adding bytes into two is several times quicker than counting booleans into eight.
+        return self.adjacent.view(np.uint8).sum(axis=1, dtype=np.uint16).astype(int)
 
     def _level(self, size: int, degrees: np.ndarray, report: Report) -> None:
         # The stable search draws its sets from the graph as the level found it, so that removing
