@@ -37,7 +37,17 @@ def menu(label: str, options: Any, value: Any = None) -> ipw.Widget:
     """A drop-down list of values or (text, value) pairs. It starts at the first by default."""
     start = {} if value is None else {"value": value}
     layout = {"width": "max-content", "max_width": "100%"}
-    return ipw.Dropdown(options=options, description=label, style=_LABEL, layout=layout, **start)
+    made = ipw.Dropdown(options=options, description=label, style=_LABEL, layout=layout, **start)
+
+    def show_none(_change: Any = None) -> None:
+        """ipywidgets blanks the menu when its value is None, even if None is one of the options."""
+        for index, option in enumerate(made.options if made.index is None else ()):
+            if isinstance(option, tuple) and option[1] is None:
+                made.index = index
+
+    made.observe(show_none, "index")
+    show_none()
+    return made
 
 
 def node_menu(label: str, nodes: Any, value: Any = None) -> ipw.Widget:

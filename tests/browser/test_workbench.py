@@ -41,6 +41,12 @@ def test_the_slider_changes_the_network(lab):
     assert strict < usual
     assert picture.inner_html() != before
 
+    most = page.get_by_label("Condition on at most")
+    for choice in ("5", "any\xa0number"):
+        most.select_option(label=choice)
+        page.wait_for_timeout(500)  # For the kernel's reply, which could blank the menu.
+        expect(most.locator("option:checked")).to_have_text(choice)
+
     page.get_by_label("Find").fill("col1a2")
     page.keyboard.press("Enter")
     expect(picture.locator(".node.marked")).to_have_attribute("data-node", "COL1A2")

@@ -208,3 +208,18 @@ def test_a_download_that_is_not_there(offline):
         _ = bench.result
     bench._choosing.set(source="sachs")
     assert bench.result.neighbours("Raf") == ["Mek"]
+
+
+def test_a_menu_shows_the_option_that_stands_for_none(bench):
+    top = bench._preparing.controls["top"]
+    first = top.label
+    bench._preparing.set(top=top.options[1][1]).set(top=None)
+    assert top.label == first == top.options[0][0]
+
+
+def test_a_failed_run_says_which_network_is_still_shown(bench, genes):
+    edges = len(bench.result.edges)
+    bench._choosing.add(upload(genes.assign(twin=genes["X0"])))
+    assert "duplicates" in bench._learning.wait().error
+    assert "still show Bayesian PC" in bench._learning.error
+    assert f"on ecoli70: {edges} edges" in bench._learning.error

@@ -65,7 +65,14 @@ class Learning(Panel):
         for name, control in self.controls.items():
             control.layout.display = None if name in wanted else "none"
 
-    def _learn(self, method: str, progress: Report, **settings: Any) -> Any:
+    def _learn(self, **settings: Any) -> Any:
+        try:
+            return self._run(**settings)
+        except ValueError as error:
+            kept = f" The steps below still show {headline(self._fit[1])}" if self._fit else ""
+            raise ValueError(f"{error}{kept}") from None
+
+    def _run(self, method: str, progress: Report, **settings: Any) -> Any:
         if (source := self._table) is None:
             return None
         start = time.perf_counter()
