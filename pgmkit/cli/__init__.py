@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 import warnings
+from contextlib import suppress
 
 from pgmkit._messages import PgmkitWarning
 from pgmkit._version import __version__
@@ -44,6 +45,8 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # As with `| head`: the reader has all it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with suppress(BrokenPipeError):
+            print("pgmkit: the pipe closed before all was written.", file=sys.stderr)
     except (ValueError, OSError, MemoryError) as error:
         print(
             f"pgmkit: {str(error) or 'Out of memory. Keep fewer columns (--top).'}", file=sys.stderr

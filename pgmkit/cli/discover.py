@@ -111,6 +111,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         result.save(args.out, overwrite=args.overwrite)
     sys.stdout.buffer.write(export.spreadsheet_csv(result.edges).encode())
+    sys.stdout.flush()  # So that success is not reported before a closed pipe or a full disk.
     print(repr(result)[1:-1] + (f"; saved in {args.out}" if args.out else ""), file=sys.stderr)
 
 

@@ -118,7 +118,8 @@ def numeric_table(
     frame = as_frame(data)
     check_shape(frame, max_columns)
     names = tuple(frame.columns.tolist())
-    if any(dtype.kind not in "fiub" for dtype in set(frame.dtypes.tolist())):
+    dtypes = frame.dtypes.tolist()
+    if any(dtype.kind not in "fiub" for dtype in set(dtypes)):
         frame = _only_numbers(frame)
     values = np.array(frame.to_numpy(dtype=float, na_value=np.nan), order="F")
     kept = np.ones(len(values), dtype=bool)
@@ -143,7 +144,7 @@ def numeric_table(
     if not collinear:
         _check_duplicates(table)
         if table.n > len(names):
-            single = [str(dtype).lower() == "float32" for dtype in frame.dtypes.tolist()]
+            single = [dtype.kind == "f" and getattr(dtype, "itemsize", 8) == 4 for dtype in dtypes]
             offset = np.maximum(np.maximum(top, -bottom) / (top - bottom), 1)
             _check_collinearity(table, np.where(single, 5e-7, 1e-13) * offset)
     return table

@@ -98,3 +98,13 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_table_is_read(caps
 def test_lcd_is_not_advised_to_adjust_its_contexts_away(capsys):
     assert main(["discover", "sachs-all", "--method", "lcd", "--context", "condition"]) == 0
     assert "--adjust" not in capsys.readouterr().err
+
+
+def test_a_closed_pipe_gets_one_line():
+    command = [sys.executable, "-m", "pgmkit", "discover", "sachs", "--method", "pc", "--quiet"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        lines = process.stderr.read().decode().splitlines()
+    assert process.returncode == 0
+    assert lines[-1] == "pgmkit: the pipe closed before all was written."
+    assert all(line.startswith("Note:") for line in lines[:-1])
