@@ -14,6 +14,7 @@ import pgmkit as pk
 from pgmkit._html import tag
 from pgmkit._progress import Report
 from pgmkit.exercises import Exercise, NotYet, choice, function, node_set, number
+from pgmkit.graphs.layout import ring
 from pgmkit.graphs.sketch import Sketch
 from pgmkit.plot.style import BLUE, GREY, ORANGE, RED, SHADE
 from pgmkit.widgets import GraphView, Panel
@@ -241,8 +242,6 @@ def signalling() -> Panel:
     """LCD's claims from each of Sachs' reagents."""
     view = GraphView(on_node=id)
     proteins = tuple(_sachs().columns)
-    turns = 2 * np.pi * np.arange(len(proteins)) / len(proteins)
-    ring = dict(zip(proteins, np.c_[np.sin(turns), -np.cos(turns)].tolist(), strict=True))
 
     def render(condition: str, test: str, relations: str) -> tuple[Any, ...]:
         claims = sachs_claims(condition, test=test, relations=relations)
@@ -252,7 +251,9 @@ def signalling() -> Panel:
         }
         base, treated = (_sachs().loc[name] for name in ("cd3cd28", condition))
         shift = (treated.mean() - base.mean()) / base.std()
-        sketch = Sketch(proteins, tuple((x, y, "directed") for x, y in styles), positions=ring)
+        sketch = Sketch(
+            proteins, tuple((x, y, "directed") for x, y in styles), positions=ring(proteins)
+        )
         view.show(sketch, edge_styles=styles, marked=shift.index[shift.abs() > 0.5].tolist())
         view.message = "Ringed proteins moved by over half a standard deviation."
         return (claims,) if len(claims) else ("LCD makes no claim.",)

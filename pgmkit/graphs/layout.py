@@ -64,6 +64,13 @@ def node_size(node: Hashable) -> tuple[float, float]:
     return max(HEIGHT + 4, text_width(label(node)) + 18), HEIGHT
 
 
+def ring(nodes: Any, *, stretch: float = 1, start: float = 0) -> dict[Hashable, Any]:
+    """Positions on a circle, clockwise from `start` places past the top. They favour no edge."""
+    turns = 2 * np.pi * (np.arange(len(nodes)) + start) / len(nodes)
+    points = np.c_[stretch * np.sin(turns), -np.cos(turns)].round(6)
+    return dict(zip(nodes, map(tuple, points.tolist()), strict=True))
+
+
 def lay_out(sketch: Sketch, sizes: Sizes | None = None) -> Layout:
     """Place a graph, at its own positions if every node has one."""
     sizes = sizes or {node: node_size(node) for node in sketch.nodes}

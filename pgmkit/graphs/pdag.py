@@ -42,11 +42,19 @@ class PDAG:
     def __init__(
         self,
         nodes: str | Iterable[Hashable] = (),
-        directed: Iterable[Edge] = (),
-        undirected: Iterable[Edge] = (),
+        directed: Iterable[Edge] | None = None,
+        undirected: Iterable[Edge] | None = None,
         conflicts: Iterable[Edge] = (),
     ) -> None:
-        edges = {"->": as_edges(directed), "--": as_edges(undirected), "<->": as_edges(conflicts)}
+        if not isinstance(nodes, str) and directed is None and undirected is None:
+            nodes = list(nodes)
+            if any(isinstance(node, tuple | list) for node in nodes):
+                raise ValueError(
+                    "A PDAG takes its nodes first. Pass edges as directed=[...] or "
+                    "undirected=[...], which may be empty."
+                )
+        groups = {"->": directed, "--": undirected, "<->": conflicts}
+        edges = {arrow: as_edges(() if own is None else own) for arrow, own in groups.items()}
         if isinstance(nodes, str):
             diagram = read_dagitty(nodes)
             nodes = diagram.nodes

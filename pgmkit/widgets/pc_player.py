@@ -1,6 +1,5 @@
 """A run of PC, one step at a time."""
 
-import math
 from collections import Counter
 from itertools import combinations, pairwise
 from typing import Any
@@ -9,6 +8,7 @@ from pgmkit._html import tag
 from pgmkit._messages import counted
 from pgmkit.discovery.pc.result import PCResult
 from pgmkit.discovery.pc.steps import Step
+from pgmkit.graphs.layout import ring
 from pgmkit.graphs.pdag import PDAG
 from pgmkit.widgets.controls import button, slider
 from pgmkit.widgets.graph_view import GraphView
@@ -96,9 +96,3 @@ class PCPlayer(Panel):
         tally += f"{counted(kinds['remove'], 'edge')} removed."
         ending = " That was the last step." * (position == len(self._steps))
         return tag("p", tag("b", phase)), step.text, faint(tally + ending)
-
-
-def ring(nodes: tuple) -> dict[Any, tuple[float, float]]:
-    """Places on a circle, where every pair can be joined by a straight line."""
-    angles = (2 * math.pi * i / len(nodes) for i in range(len(nodes)))
-    return {node: (math.sin(a), -math.cos(a)) for node, a in zip(nodes, angles, strict=True)}

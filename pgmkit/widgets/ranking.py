@@ -1,6 +1,5 @@
 """Every DAG on a few columns, ranked."""
 
-import math
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 from pgmkit._html import Html, table, tag
 from pgmkit._messages import counted
 from pgmkit.graphs.dag import DAG, as_dag
+from pgmkit.graphs.layout import ring
 from pgmkit.models.ranking import Ranking, rank_dags
 from pgmkit.models.scores import kind_of
 from pgmkit.tables.validation import Data, as_frame
@@ -51,9 +51,7 @@ class RankingExplorer(Panel):
         self._truth = None if truth is None else as_dag(truth)
         if truth is not None:
             self._ranked(len(frame), score).index(truth)  # Refuses a graph on other nodes.
-        turn = 2 * math.pi / frame.shape[1]
-        angles = {node: (i - 0.5) * turn for i, node in enumerate(frame)}
-        self._ring = {n: (round(math.sin(a), 3), -round(math.cos(a), 3)) for n, a in angles.items()}
+        self._ring = ring(frame.columns.tolist(), start=-0.5)
         bayesian = ("BDeu", "bdeu") if kind == "discrete" else ("BGe", "bge")
         scores = [("Log-likelihood", "log_likelihood"), ("AIC", "aic"), ("BIC", "bic"), bayesian]
         sizes = [*(n for n in _ROWS if n < len(frame)), len(frame)]

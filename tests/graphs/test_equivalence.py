@@ -85,3 +85,9 @@ def test_pdag_views():
     assert pdag.to_networkx().edges["x", "d"] == {"kind": "undirected"}
     assert len({pdag, eval(repr(pdag))}) == 1
     assert DAG("a -> b").cpdag() == PDAG("b -- a") != PDAG("a <-> b")
+
+
+def test_edges_are_not_taken_for_a_pdags_nodes():
+    with pytest.raises(ValueError, match="directed="):
+        PDAG([("a", "b")])
+    assert PDAG([("a", "b")], directed=[]).nodes == (("a", "b"),)

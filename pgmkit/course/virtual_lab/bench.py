@@ -4,13 +4,13 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 import ipywidgets as ipw
-import numpy as np
 
 from pgmkit._html import Html, table, tag
 from pgmkit._messages import collecting_warnings, counted
 from pgmkit.course.virtual_lab.lab import MOVED, VirtualLab
 from pgmkit.course.virtual_lab.scoring import Report
 from pgmkit.course.virtual_lab.strategies import METHODS
+from pgmkit.graphs.layout import ring
 from pgmkit.graphs.sketch import Sketch
 from pgmkit.plot.style import BLUE, GREY, RED
 from pgmkit.widgets.controls import button, menu, row, switch
@@ -140,7 +140,9 @@ class Bench(Panel):
     def _draw(self, mode: str, tidy: bool, keep_places: bool) -> None:
         lab, focus = self.lab, self._focus
         if lab.report is None:
-            sketch = Sketch(lab.genes, tuple(lab.draft), positions={} if tidy else _ring(lab.genes))
+            sketch = Sketch(
+                lab.genes, tuple(lab.draft), positions={} if tidy else ring(lab.genes, stretch=2)
+            )
             styles, message = {focus: "highlight"}, _MODES[mode]
         else:
             (sketch, styles), message = _revealed(lab, lab.report), ""
@@ -160,12 +162,6 @@ class Bench(Panel):
             keep_places=keep_places,
         )
         self.view.message = message
-
-
-def _ring(genes: tuple[Hashable, ...]) -> dict[Hashable, Any]:
-    """Places that say nothing about the network."""
-    turns = 2 * np.pi * np.arange(len(genes)) / len(genes)
-    return dict(zip(genes, np.c_[2 * np.sin(turns), -np.cos(turns)].tolist(), strict=True))
 
 
 def _revealed(lab: VirtualLab, report: Report) -> tuple[Sketch, dict[Any, str]]:
