@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
@@ -20,7 +21,7 @@ def measure() -> None:
     from pgmkit.widgets import Panel
 
     panels = [panel.wait() for panel in list(Panel._live)]
-    peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 / 1e6  # noqa: PTH123, SIM115
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     seconds = time.process_time()
     times: dict[str, list[int]] = {"at once": [], "in the background": [], "on a button": []}
     for panel in panels:

@@ -13,7 +13,8 @@ from pgmkit.course import lesson00 as lesson
 pk.widgets.DSeparationExplorer(lesson.lawn, "rain", "sprinkler")
 graph = time.perf_counter() - start
 lesson.gene_network().wait()
-print(f"the first widget after {graph:.1f} s, the gene network after {time.perf_counter() - start:.1f} s")
+genes = time.perf_counter() - start
+print(f"the first widget after {graph:.1f} s, the gene network after {genes:.1f} s")
 """
 
 

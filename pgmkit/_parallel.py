@@ -69,7 +69,9 @@ def cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ValueError('A cluster needs Dask. In the checkout: pip install ".[cluster]".') from error
+        raise ValueError(
+            'A cluster needs Dask. In the checkout: pip install ".[cluster]".'
+        ) from error
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:

@@ -48,7 +48,7 @@ def surface():
     def follow(thing):
         returned = str(getattr(thing, "__annotations__", {}).get("return", ""))
         found = [thing] if inspect.isclass(thing) else map(ours.get, re.findall(r"\w+", returned))
-        for cls in (base for cls in found if cls for base in cls.__mro__):
+        for cls in (base for own in found if own for base in own.__mro__):
             if cls.__module__.startswith("pgmkit") and cls not in classes:
                 classes.append(cls)
 

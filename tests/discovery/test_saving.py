@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import networkx as nx
@@ -12,7 +13,7 @@ NAMES = ["=1+1", "<b>&</b>", '$x "q", $', "año", "-2", "@at"]
 
 @pytest.fixture
 def result():
-    weights = dict.fromkeys(zip(NAMES, NAMES[1:], strict=False), 1.0)
+    weights = dict.fromkeys(pairwise(NAMES), 1.0)
     return pk.pc(pk.LinearSEM(weights).sample(500, seed=0), alpha=0.001)
 
 
