@@ -43,7 +43,7 @@ def learner_edition(source: Path) -> nbformat.NotebookNode:
     notebook.cells = [cell for cell in notebook.cells if not {"solution", "check"} & _tags(cell)]
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        cell.source = _LINE.sub(r"\1...", _BLOCK.sub(r"\1...", cell.source))
+        cell.source = _LINE.sub(r"\1...", _BLOCK.sub(r"\1# Your code here.\n\1...", cell.source))
         if "SOLUTION" in cell.source:
             raise ValueError(f"{source.name} has a solution marker out of place:\n{cell.source}")
     notebook.metadata["pgmkit"] = {"built": _fingerprint(notebook)}

@@ -147,8 +147,8 @@ def bayesian_pc(
 
     Examples
     --------
-    >>> from pgmkit import datasets
-    >>> bayesian_pc(datasets.sachs()).neighbours("Raf")
+    >>> from pgmkit import datasets, log_transform
+    >>> bayesian_pc(log_transform(datasets.sachs())).neighbours("Raf")
     ['Mek']
 
     References
