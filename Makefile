@@ -38,6 +38,6 @@ $(BIN)/python:
 
 # dagma asks for torch, which its linear model does not use.
 .venv/.bench: .venv/.dev
-	$(INSTALL) causal-learn pgmpy pyagrum flopsearch threadpoolctl
+	$(INSTALL) causal-learn pgmpy pyagrum flopsearch
 	$(INSTALL) --no-deps dagma
 	@touch $@

@@ -97,7 +97,7 @@ def two_threads():
         best = {1: float("inf"), 2: float("inf")}
         for threads in (1, 2) * 10:
             numba.set_num_threads(threads)
-            with threadpool_limits(1):
+            with threadpool_limits(threads):
                 took, _ = timed(partial(method, data), 3, time.perf_counter)
             best[threads] = min(best[threads], took)
         ratio(f"Riboflavin, {method.__name__}, two threads", best[2], "one thread", best[1], "1.6")
@@ -112,7 +112,8 @@ def run():
         ours, _ = timed(partial(method, pk.datasets.riboflavin()))
         ratio(f"Riboflavin, {method.__name__}", ours, "causal-learn on 50 variables", small, "1")
     code = "from benchmarks.pc import two_threads; two_threads()"
-    subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_NUM_THREADS": "2"})
+    two = dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "2")
+    subprocess.run([sys.executable, "-c", code], env=os.environ | two, check=True)
     for method in ("pc", "bayesian_pc"):
         peak = peak_memory(f"""
             import sys, time, warnings, pgmkit as pk

@@ -93,7 +93,7 @@ TOO_LARGE = {
     ),
     "pc, 10,001 columns": ("", "pk.pc(zeros(100, 10_001))"),
     "pc, a billion values": ("", "pk.pc(zeros(10**6, 1000))"),
-    "lcd, 20,000 columns": ("", "pk.lcd(zeros(100, 20_000), [0, 1] * 50)"),
+    "lcd, 30,000 columns": ("", "pk.lcd(zeros(100, 30_000), [0, 1] * 50)"),
     "colide, 5,000 columns": ("", "pk.colide(zeros(100, 5000))"),
     "score_search, 20,000 columns": ("", "pk.score_search(zeros(100, 20_000))"),
     "rank_dags, 6 columns": ("", "pk.rank_dags(simulated(6, 100))"),

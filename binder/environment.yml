@@ -21,6 +21,7 @@ dependencies:
   - pooch>=1.8
   - scikit-learn>=1.5
   - scipy>=1.13
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:

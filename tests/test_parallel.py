@@ -1,12 +1,14 @@
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pgmkit as pk
 from pgmkit._parallel import cluster, parallel_map
@@ -131,3 +133,12 @@ def test_a_worker_may_be_killed_midway(client, data):
 def test_a_malformed_address():
     with pytest.raises(ValueError, match="tcp://HOST:PORT"), cluster("nonsense://127.0.0.1"):
         pass
+
+
+def test_runs_on_several_threads_give_blas_its_threads_back():
+    data = pk.LinearSEM.random(150, 150, seed=0).sample(300, seed=0)
+    with threadpool_limits(2, user_api="blas"):
+        before = threadpool_info()
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: pk.pc(data, progress=False), range(40)))
+        assert all(library in threadpool_info() for library in before)

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from pgmkit._files import PathLike
 from pgmkit._messages import check_choice, counted, listed, unknown, warn
@@ -23,6 +25,9 @@ MAX_LEVELS = 100
 
 # The key in `DataFrame.attrs` under which `adjust` notes the degrees of freedom that it spent.
 SPENT_DF = "pgmkit_spent_df"
+
+_libraries = cache(ThreadpoolController)
+_limiting = threading.Lock()  # A limit holds for the whole process, so two must not overlap.
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class NumericTable:
 
     @cached_property
     def correlation(self) -> np.ndarray:
-        matrix = self.unit_columns.T @ self.unit_columns
+        matrix = _gram(self.unit_columns)
         np.fill_diagonal(matrix, 1.0)
         return matrix
 
@@ -183,6 +188,17 @@ def _shape(rows: np.ndarray | list) -> tuple[int, ...]:
         return np.shape(rows)
     except ValueError:
         raise ValueError("The rows differ in length. Give each a value for every column.") from None
+
+
+def _gram(columns: np.ndarray) -> np.ndarray:
+    """The products of all pairs of columns, on one thread if that is quick.
+
+    After a product, BLAS's threads spin for about 0.1 s on the cores that the method needs next.
+    """
+    if columns.size * columns.shape[1] > 2e9:
+        return columns.T @ columns
+    with _limiting, _libraries().limit(limits=1, user_api="blas"):
+        return columns.T @ columns
 
 
 def _checksum(labels: object, values: np.ndarray) -> str:

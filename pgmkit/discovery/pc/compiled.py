@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
 from typing import Any
 
 import numba
@@ -103,14 +104,16 @@ def _run(
     report(0.0)
     stop, done = np.zeros(1, dtype=np.int64), np.zeros(len(work), dtype=bool)
     if work.sum() < _BRIEF:
-        kernel(*arguments, 0, 1, done, stop)
+        kernel(*arguments, 0, len(work), done, stop)
         return
     threads = numba.get_num_threads() if parallel else 1
-    shares = 1 if threads == 1 else 4 * threads
     weights = np.minimum(work, math.ldexp(1, 200))
+    # A job takes a run of nodes, so that threads seldom write to the same line of the cache.
+    length = len(work) if threads == 1 else math.ceil(len(work) / (16 * threads))
+    runs = pairwise([*range(0, len(work), length), len(work)])
     with ThreadPoolExecutor(threads) as pool:
         try:
-            jobs = [pool.submit(kernel, *arguments, i, shares, done, stop) for i in range(shares)]
+            jobs = [pool.submit(kernel, *arguments, *run, done, stop) for run in runs]
             while wait(jobs, timeout=_POLL).not_done:
                 # Never index by `done`: numpy overruns its buffer if a mask changes meanwhile.
                 report(float(weights @ done.copy() / weights.sum()))

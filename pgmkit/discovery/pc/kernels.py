@@ -9,7 +9,7 @@ Sets come in lexicographic order, so that most share all but their last member w
 `_condition` regresses on one more member at a time (a row of a Cholesky factor), and the work is
 shared by all of x's neighbours.
 
-Each outer kernel takes the nodes first, first + step, ..., marks them in `done`, and returns early
+Each outer kernel takes the nodes from `first` up to `end`, marks them in `done`, and returns early
 once `stop[0]` is set.
 """
 
@@ -196,13 +196,13 @@ def prune_level(
     removed_at: np.ndarray,
     weakest: np.ndarray,
     first: int,
-    step: int,
+    end: int,
     done: np.ndarray,
     stop: np.ndarray,
 ) -> None:
     """Test each x against its neighbours on one side, with sets drawn from the graph `source`."""
     columns, targets = np.empty(len(matrix), np.int64), np.empty(len(matrix), np.int64)
-    for x in range(first, len(matrix), step):
+    for x in range(first, end):
         tested = -1
         while not stop[0]:
             m, count = _neighbours(source, x, columns), 0
@@ -238,12 +238,12 @@ def count_votes(
     starts: np.ndarray,
     votes: np.ndarray,
     first: int,
-    step: int,
+    end: int,
     done: np.ndarray,
     stop: np.ndarray,
 ) -> None:
     """For the triples (a, b, c) of each a, count a's separating sets without b and with it."""
-    for a in range(first, len(matrix), step):
+    for a in range(first, end):
         low, count = starts[a], starts[a + 1] - starts[a]
         columns = np.empty(len(matrix) + count, np.int64)
         m = _neighbours(adjacent, a, columns) if count else 0
