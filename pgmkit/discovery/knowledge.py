@@ -16,14 +16,17 @@ def only_sources(regulators: Any, data: Data) -> list[tuple[Hashable, None]]:
     """A value for ``forbidden=`` that lets edges start only at the regulators.
 
     A forbidden pair ``(gene, None)`` stands for every edge out of that gene. Regulators that are
-    not in the table are reported in one warning.
+    not in the table are reported in one warning. Text columns beside measurements are labels, and
+    are left out; in a table of text and whole numbers, every column counts.
 
     >>> only_sources(["X0"], np.eye(3))
     [('X1', None), ('X2', None)]
     """
     frame = as_frame(data)
     allowed = as_names(regulators, frame.columns)
-    names = measurements(frame) or frame.columns.tolist()
+    names = measurements(frame)
+    if not (frame[names] % 1).any(axis=None):
+        names = frame.columns.tolist()
     if absent := [name for name in allowed if name not in frame.columns]:
         close = nearest(absent[0], names)
         text = f"{len(absent):,} of the {len(allowed):,} regulators are not in the table: "

@@ -63,14 +63,23 @@ def test_the_slider_reruns_the_method(bench):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_script_repeats_every_method(bench, replay, method):
+@pytest.mark.parametrize("regulators", ["", "near, far"])
+def test_the_script_repeats_every_method_and_its_tests(bench, replay, method, regulators):
     data = pk.Organism.random(15, seed=0).experiment(15, wild_types=60, seed=0)
     data["mutant"] = np.where(data["target"].isna(), "no", "yes")
     data["near"] = 2 * data["target"].isna() + np.random.default_rng(0).normal(size=75)
     data["far"] = data["near"] + np.random.default_rng(1).normal(size=75)
     bench._choosing.add(upload(data, index=False))
+    bench._preparing.set(regulators=regulators)
     bench._learning.set(method=method, column="mutant" if method == "lcd" else "target", weight=0.1)
-    replay(bench)
+    trust = bench._trusting
+    assert trust.versus.set(other="score").error == ""
+    assert trust.bootstrap.set(resamples=20).error == ""
+    assert trust.versus.set(other="pc").error == ""
+    assert "mutant" not in dict(trust.bootstrap.controls["groups"].options).values()
+    measured = data.drop(columns=["target", "mutant"])
+    forbidden = pk.only_sources(["near", "far"], measured) if regulators else ()
+    assert replay(bench)["other"].graph == pk.pc(measured, forbidden=forbidden).graph
 
 
 def test_a_new_weight_needs_no_refit_and_gives_what_a_refit_would(bench, genes, replay):
@@ -133,6 +142,16 @@ def test_categories(bench, replay):
     assert "categories" in bench._learning.wait().error
     bench._learning.set(method="pc", categories=True)
     replay(bench)
+    assert "is of categories" in bench._trusting.versus.set().error
+    assert bench._trusting.bootstrap.set(resamples=20).error == ""
+
+
+def test_regulators_among_categories_of_text_and_numbers(bench, replay):
+    data = pk.datasets.network("asia").sample(2000, seed=0)
+    bench._choosing.add(upload(data.assign(xray=(data["xray"] == "yes") * 1), index=False))
+    bench._preparing.set(regulators="smoke")
+    bench._learning.set(method="pc", categories=True)
+    assert set(replay(bench)["result"].edges["source"]) == {"smoke"}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -99,7 +100,7 @@ def plan(table: Table, method: str, settings: dict[str, Any]) -> tuple[Table, Ca
     """The table without the labels that the method does not use, and the call."""
     given = {argument: settings.get(name) for name, argument in _ARGUMENTS[method].items()}
     options = {**METHODS[method].fixed, **{k: v for k, v in given.items() if v is not None}}
-    unused = list(table.labels)
+    unused, context = list(table.labels), []
     if options.pop("test", False):
         options["test"] = "g_squared"
         unused = [name for name in unused if table.data[name].dtype.kind in "fiu"]
@@ -114,18 +115,27 @@ def plan(table: Table, method: str, settings: dict[str, Any]) -> tuple[Table, Ca
                 "LCD needs a column that gives each sample's context or knocked-out gene. If that "
                 "column holds numbers, name it under 'Not measurements' in step 2."
             )
+        context = [settings["column"]]
         unused.remove(settings["column"])
     if method in ("score", "knockout-lcd"):
         options["seed"] = 0
     if unused:
         table = table.then(pd.DataFrame.drop, columns=unused)
+    table = replace(table, labels=tuple(context))
     if table.regulators:
         names = [name for name in table.regulators if name in table.data]
-        measured = table.data.drop(columns=table.data.columns.intersection(table.labels))
-        data = "data" if measured.shape == table.data.shape else "data.select_dtypes('number')"
-        code = f"pk.only_sources({names!r}, {data})"
-        options["forbidden"] = Written(only_sources(names, measured), code)
+        measured = without_labels(table)
+        code = f"pk.only_sources({names!r}, {measured.code})"
+        options["forbidden"] = Written(only_sources(names, measured.value), code)
     return table, Call(METHODS[method].function, options | dict(table.options))
+
+
+def without_labels(table: Table) -> Written:
+    """The measurements alone, written so that the script's `data` stays as it is."""
+    if not table.labels:
+        return Written(table.data, "data")
+    call = Call(pd.DataFrame.drop, {"columns": list(table.labels)})
+    return Written(call(table.data), call.code("data"))
 
 
 def headline(run: Run) -> str:

@@ -74,10 +74,11 @@ def _groups_source(
 
 
 def _groupings(variable: str, columns: pd.DataFrame, data: pd.DataFrame) -> dict[Any, Written]:
-    """Each of the columns as one label for every row that is left."""
+    """Each column with enough groups to resample, as one label for every row that is left."""
     if not (columns.index.is_unique and data.index.isin(columns.index).all()):
         return {}
     return {
         name: Written(column.tolist(), f"{variable}.loc[data.index, {name!r}].tolist()")
         for name, column in columns.loc[data.index].iloc[:, :30].items()
+        if column.nunique() >= 3
     }

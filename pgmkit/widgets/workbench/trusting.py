@@ -15,7 +15,7 @@ from pgmkit.graphs.edge_list import read_edges
 from pgmkit.metrics import compare
 from pgmkit.widgets.controls import menu
 from pgmkit.widgets.panel import Panel, as_html
-from pgmkit.widgets.workbench.learning import plan
+from pgmkit.widgets.workbench.learning import plan, without_labels
 from pgmkit.widgets.workbench.recipe import Call, Extra, Run
 from pgmkit.widgets.workbench.transfer import File, Upload
 
@@ -94,10 +94,13 @@ class Trusting(ipw.VBox):
 
     def _versus(self, other: str, progress: Report) -> Html:
         run = self._current()
-        prepared, call = plan(run.table, other, {})
-        result = call(prepared.data, progress=progress)
+        if run.call.options.get("test") == "g_squared":
+            raise ValueError("This network is of categories, and the others need measurements.")
+        data = without_labels(run.table)
+        _, call = plan(run.table, other, {})
+        result = call(data.value, progress=progress)
         progress("Comparing", 1.0)
-        lines = (*prepared.lines[len(run.table.lines) :], f"other = {call.code('data')}")
+        lines = (f"other = {call.code(data.code)}",)
         return self._keep(
             run, other, _comparison(run, result.graph, other, METHODS[other].title, lines)
         )
