@@ -86,7 +86,8 @@ class CompiledSkeleton(Skeleton):
             np.diff(starts) * 2.0 ** np.minimum(degrees, 60),
             lambda part: report(VOTING, part),
         )
-        return votes[np.argsort(order)]
+        votes[order] = votes.copy()
+        return votes
 
 
 def _run(

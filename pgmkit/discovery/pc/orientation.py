@@ -1,12 +1,12 @@
 """PC's second phase: find the colliders, and then the directions that follow from them."""
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
 
 import numpy as np
 
 from pgmkit._progress import Report
-from pgmkit.discovery.pc.skeleton import Skeleton
+from pgmkit.discovery.pc.skeleton import VOTING, Skeleton
 from pgmkit.discovery.pc.steps import Recorder
 from pgmkit.graphs.equivalence import Orientation, meek_step
 
@@ -14,6 +14,7 @@ Arc = tuple[int, int]
 Triple = tuple[int, int, int]
 
 RULES = ("majority", "conservative", "classic")
+_BATCH = 100_000  # A dense skeleton has millions of triples, too many to hold at once.
 
 
 def orient(
@@ -26,25 +27,17 @@ def orient(
     """
     recorder = skeleton.recorder
     graph = Orientation(len(skeleton.adjacent), (), edges)
-    triples = [
-        (a, b, c)
-        for b, near in enumerate(graph.adjacent)
-        for a, c in combinations(sorted(near), 2)
-        if c not in graph.adjacent[a]
-    ]
     arrows, ambiguous = set(known), []
     if recorder:
         for tail, head in sorted(known):
             recorder.known(tail, head)
-    for (a, b, c), (without, within) in zip(
-        triples, _votes(skeleton, triples, rule, report), strict=True
-    ):
+    for (a, b, c), without, within in _ballots(skeleton, graph, rule, report):
         undecided = without == within or (rule == "conservative" and without and within)
         verdict = "ambiguous" if undecided else "collider" if without > within else "no collider"
         if verdict == "collider" and ((b, a) in known or (b, c) in known):
             verdict = "overruled"
         if verdict == "collider":
-            arrows |= {(a, b), (c, b)}
+            arrows.update(((a, b), (c, b)))
         elif verdict != "no collider":
             ambiguous.append((a, b, c))
         if recorder:
@@ -55,18 +48,36 @@ def orient(
     return arrows, ambiguous
 
 
-def _votes(skeleton: Skeleton, triples: list[Triple], rule: str, report: Report) -> list[list[int]]:
-    """For each a – b – c, how many separating sets of a and c lack b, and how many hold it."""
+def _ballots(
+    skeleton: Skeleton, graph: Orientation, rule: str, report: Report
+) -> Iterator[tuple[Triple, int, int]]:
+    """Each unshielded a – b – c; how many separating sets of a and c lack b; how many hold it."""
+    triples = (
+        (a, b, c)
+        for b, near in enumerate(graph.adjacent)
+        for a, c in combinations(sorted(near), 2)
+        if c not in graph.adjacent[a]
+    )
+    while batch := list(islice(triples, _BATCH)):
+        span = batch[0][1] / len(graph.adjacent), batch[-1][1] / len(graph.adjacent)
+
+        def within_batch(stage: str, part: float, span: tuple[float, float] = span) -> None:
+            report(stage, span[0] + part * (span[1] - span[0]))
+
+        yield from zip(batch, *_votes(skeleton, batch, rule, within_batch).T.tolist(), strict=True)
+
+
+def _votes(skeleton: Skeleton, triples: list[Triple], rule: str, report: Report) -> np.ndarray:
     if rule == "classic":  # Only the set that removed the edge is asked.
-        votes: list[list[int]] = []
-        for a, b, c in triples:
-            report("Looking for colliders", len(votes) / len(triples))
-            found = skeleton.separator(a, c)
-            votes.append([int(b not in found[0]), int(b in found[0])] if found else [0, 0])
+        votes = np.zeros((len(triples), 2), dtype=np.int64)
+        for row, (a, b, c) in enumerate(triples):
+            report(VOTING, row / len(triples))
+            if found := skeleton.separator(a, c):
+                votes[row, int(b in found[0])] = 1
         return votes
-    forward = np.array(triples, dtype=np.int64).reshape(-1, 3)
+    forward = np.array(triples, dtype=np.int64)
     counts = skeleton.votes(np.vstack([forward, forward[:, ::-1]]), report)
-    return (counts[: len(triples)] + counts[len(triples) :]).tolist()
+    return counts[: len(triples)] + counts[len(triples) :]
 
 
 def _propagate(

@@ -122,3 +122,17 @@ def test_any_kind_of_table_gives_the_same_edges(tmp_path):
     assert marks(pk.pc(data.to_numpy()).graph) == expected
     assert marks(pk.pc(tmp_path / "data.csv").graph) == expected
     assert pk.pc(pd.DataFrame(data.to_numpy())).graph.nodes == tuple(range(9))
+
+
+@pytest.mark.parametrize("colliders", ["majority", "conservative", "classic"])
+def test_triples_judged_in_batches_give_the_same_graph(colliders, monkeypatch):
+    data = pk.LinearSEM.random(30, 70, seed=3).sample(200, seed=3)
+    whole = pk.pc(data, colliders=colliders, max_given=1)
+    monkeypatch.setattr("pgmkit.discovery.pc.orientation._BATCH", 7)
+    reports = []
+    parts = pk.pc(data, colliders=colliders, max_given=1, progress=lambda *r: reports.append(r))
+    assert parts.edges.equals(whole.edges)
+    assert parts.ambiguous == whole.ambiguous
+    fractions = [fraction for stage, fraction in reports if stage == "Looking for colliders"]
+    assert len(set(fractions)) > 5
+    assert fractions == sorted(fractions)
