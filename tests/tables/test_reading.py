@@ -126,7 +126,7 @@ def test_thousands_and_other_minus_signs():
         ("a;b\n1.5;2,5\n3.25;1\n", "t.csv", "'a' has decimal points and column 'b'"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "t.csv", "not text"),
         ("a,b\n1,2\n", "t.xlsx", "damaged"),
-        (gzip.compress(b"a,b\n1,2\n")[:15], "t.csv.gz", "damaged"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:15], "t.csv.gz", "damaged"),
         ("", "t.xls", "Save the table as"),
     ],
 )
