@@ -22,7 +22,7 @@ except ValueError as error:
     outcome = f"; refused: {{str(error)[:70]}}"
 seconds = time.process_time() - start
 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-print(f"{{seconds:.2g}} s, {{peak:,.0f}} MB{{outcome}}")
+print(f"{{seconds:.2f}} s, {{peak:,.0f}} MB{{outcome}}")
 """
 _FOREST = """
 from sklearn.ensemble import RandomForestRegressor
